@@ -1,7 +1,8 @@
 """Ways into and out of Arrow. Its own (`pa.array`, `to_numpy`) import pandas, which is slow."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
@@ -13,6 +14,8 @@ Column: TypeAlias = pa.ChunkedArray
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_ROWS_WORTH_THREADS = 10_000
+
 
 def from_strings(cells: Sequence[str]) -> pa.Array:
     data = "".join(cells).encode()
@@ -21,6 +24,7 @@ def from_strings(cells: Sequence[str]) -> pa.Array:
     return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
+@cache
 def scalar(text: str) -> pa.Scalar:
     return from_strings([text])[0]
 
@@ -43,31 +47,78 @@ def to_numpy(column: Column) -> np.ndarray:
 def as_text(column: Column) -> Column:
     """Any column as text, with nulls as empty cells."""
     try:
-        text = column.cast(pa.string())
+        text = column if column.type == pa.string() else column.cast(pa.string())
     except pa.ArrowException:  # lists, structures and bytes
         cells = ["" if cell is None else str(cell) for cell in column.to_pylist()]
         return pa.chunked_array([from_strings(cells)])
     return pc.coalesce(text, scalar("")) if text.null_count else text
 
 
-def matches(text: Column, pattern: str) -> np.ndarray:
-    return to_numpy(pc.match_substring_regex(text, pattern))
+def has_number_type(column: Column) -> bool:
+    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    return any(is_kind(column.type) for is_kind in kinds)
+
+
+def matches(text: Column, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """Which cells match. A search takes 50 ns a cell, so `among` marks those that might."""
+    if among is None:
+        return to_numpy(pc.match_substring_regex(text, pattern))
+    found = np.zeros(len(text), bool)
+    if among.any():
+        found[among] = matches(text.filter(from_numpy(among)), pattern)
+    return found
 
 
 def packed(text: pa.Array) -> pa.Buffer:
     """The bytes of all the cells, end to end."""
-    _, offsets, data = text.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    return data[int(ends[0]) : int(ends[-1])]
+    ends = _ends(text)
+    return text.buffers()[2][int(ends[0]) : int(ends[-1])]
+
+
+def _ends(text: pa.Array) -> np.ndarray:
+    return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
+
+
+def _blocks(text: Column) -> Iterator[bytes]:
+    return (packed(chunk).to_pybytes() for chunk in text.chunks if len(chunk))
 
 
 def contains(text: Column, characters: str) -> bool:
-    """Whether any cell has any of these ASCII characters. Far quicker than a search by cell."""
-    blocks = (packed(chunk).to_pybytes() for chunk in text.chunks if len(chunk))
-    return any(byte in block for block in blocks for byte in characters.encode())
+    """Whether any cell has any of these characters. Far quicker than a search by cell."""
+    return any(each.encode() in block for block in _blocks(text) for each in characters)
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Arrow releases the interpreter lock, so columns can be worked on side by side."""
+def is_ascii(text: Column) -> bool:
+    return all(map(bytes.isascii, _blocks(text)))
+
+
+def lengths(text: Column) -> np.ndarray:
+    """In bytes."""
+    return np.concatenate([ends[1:] - ends[:-1] for ends in map(_ends, filter(len, text.chunks))])
+
+
+def last_bytes(text: Column) -> np.ndarray:
+    """The byte in which each cell ends, or 0 if it is empty."""
+    parts = []
+    for chunk in filter(len, text.chunks):
+        ends, data = _ends(chunk), np.frombuffer(b"\0" + packed(chunk), np.uint8)
+        parts.append(data.take(ends[1:] - ends[0]) * (ends[1:] > ends[:-1]))
+    return np.concatenate(parts)
+
+
+def commas_to_points(text: Column) -> Column:
+    """Five times as fast as Arrow's `replace_substring`, as the cells keep their lengths."""
+    chunks = []
+    for chunk in filter(len, text.chunks):
+        ends, data = _ends(chunk), packed(chunk).to_pybytes().replace(b",", b".")
+        buffers = pa.py_buffer(ends - ends[0]), pa.py_buffer(data)
+        chunks.append(pa.StringArray.from_buffers(len(chunk), *buffers))
+    return pa.chunked_array(chunks)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], n_rows: int) -> list[Result]:
+    """Arrow releases the interpreter lock, so long columns can be worked on side by side."""
+    if n_rows < _ROWS_WORTH_THREADS:
+        return list(map(work, items))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, items))

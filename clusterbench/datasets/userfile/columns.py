@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from clusterbench.datasets.userfile.arrow import as_text, matches
+from clusterbench.datasets.userfile.arrow import as_text, has_number_type, matches
 from clusterbench.datasets.userfile.numbers import Numbers
 from clusterbench.datasets.userfile.table import Table, quoted
 
@@ -28,7 +28,8 @@ _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d|\d\d?[ -][A-Z][a-
 
 def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarray) -> str | None:
     """The reason not to cluster on a column, judged by the rows marked in `records`."""
-    values = numbers.values[records & ~np.isnan(numbers.values)]
+    present = records & ~np.isnan(numbers.values)
+    values = numbers.values if present.all() else numbers.values[present]
     words = numbers.words[records[numbers.words]]
     if len(words) > len(values):
         example = table.cell(int(words[0]), column).strip()
@@ -59,6 +60,8 @@ def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarra
         return "it numbers the rows"
     if _are_dates(values):
         return f"it holds dates, such as {values[0]:.0f}"
+    if has_number_type(table.columns[column]):
+        return None
     if (padded := matches(as_text(table.columns[column][:10_000]), r"^\s*0\d\d+\s*$")).any():
         return f"it holds codes, such as {quoted(table.cell(int(padded.argmax()), column))}"
     return None
@@ -66,7 +69,7 @@ def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarra
 
 def may_be_id(values: np.ndarray) -> bool:
     """Whole numbers that rise from row to row: an id, or a measurement that was sorted by."""
-    return len(values) >= 10 and bool((np.diff(values) > 0).all()) and _are_whole(values)
+    return len(values) >= 10 and bool((values[1:] > values[:-1]).all()) and _are_whole(values)
 
 
 def _words(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clusterbench.datasets.userfile.arff import read_arff
-from clusterbench.datasets.userfile.arrow import as_text, matches
+from clusterbench.datasets.userfile.arrow import matches
 from clusterbench.datasets.userfile.binary import read_npy, read_parquet
 from clusterbench.datasets.userfile.limits import LIMITS, check_limit
 from clusterbench.datasets.userfile.options import ReadOptions
@@ -37,7 +37,7 @@ def _read_bytes(path: Path) -> bytes:
     try:
         check_limit("bytes", path.stat().st_size)
         with path.open("rb") as file:
-            raw = _read_up_to(file, "bytes")
+            raw = file.read() if path.is_file() else _read_up_to(file, "bytes")  # a pipe
         if raw.startswith(b"\x1f\x8b"):
             return _read_up_to(gzip.open(io.BytesIO(raw)), "bytes when unpacked")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -56,7 +56,7 @@ def _read_up_to(stream: BinaryIO | gzip.GzipFile, limit: str) -> bytes:
 def _without_trailing_separators(table: Table) -> Table:
     columns, header = list(table.columns), table.header
     while len(columns) > 1 and not (header and header[len(columns) - 1].strip()):
-        if matches(as_text(columns[-1]), r"\S").any():
+        if any(matches(part, r"\S").any() for part in (columns[-1][:10], columns[-1])):
             break
         columns.pop()
     return replace(table, columns=columns, header=header and header[: len(columns)])

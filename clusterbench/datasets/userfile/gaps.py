@@ -12,7 +12,7 @@ def resolve_gaps(
 ) -> tuple[np.ndarray, list[str]]:
     """Refuse, drop or fill the gaps in `features`. Return the rows to cluster, and notes."""
     gaps = np.isnan(features)
-    gaps[~records] = False
+    gaps[np.flatnonzero(~records)] = False
     if not gaps.any():
         return records, []
     row, at = divmod(int(gaps.argmax()), len(columns))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from clusterbench.datasets.userfile.limits import check_limit
 from clusterbench.datasets.userfile.spelling import is_number, is_word
@@ -39,7 +39,7 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> Layout:
     lines, rows = list(sample), list(sample.values())
     width = usual_width(rows)
     check_limit("columns", max(map(len, rows)))
-    numeric = [column for column in range(width) if _is_numeric(rows, column)][:50]
+    numeric = list(islice((column for column in range(width) if _is_numeric(rows, column)), 50))
     cells = [[_at(row, column) for column in numeric] for row in rows]
     first_numbers = next(
         (i for i, row in enumerate(cells) if 2 * sum(map(is_number, row)) > len(numeric)), 0

@@ -15,6 +15,9 @@ from clusterbench.datasets.userfile.spelling import MISSING, SYMBOLS, number_pat
 from clusterbench.datasets.userfile.table import Table
 
 _SAMPLE = 200
+_TO_FLOATS = pc.CastOptions.unsafe(pa.float64())
+_NAN = arrow.from_numpy(np.array([np.nan]))[0]
+_WIDE_OR_ODD = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\x{ff00}-\x{ff5e}]"
 _NEEDS_POINT = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
 
 
@@ -34,61 +37,66 @@ def read_numbers(
     table: Table, columns: Sequence[int], decimal: str | None
 ) -> tuple[dict[int, Numbers], str]:
     """Each of the columns as numbers, and the file's decimal mark."""
-    stored = {column: _stored_numbers(table, column) for column in columns}
-    texts = {column: _text_cells(table, column, stored[column]) for column in columns}
-    marks = {column: decimal or _decimal_mark(texts[column]) for column in columns}
+    typed = {column for column in columns if arrow.has_number_type(table.columns[column])}
+    stored = {column: _sheet_numbers(table, column) for column in columns if table.sheet_cells}
+    texts = {i: _text_cells(table.columns[i], stored.get(i)) for i in columns if i not in typed}
+    found = arrow.in_threads(lambda i: decimal or _decimal_mark(texts[i]), [*texts], table.n_rows)
+    marks = dict.fromkeys(columns, decimal) | dict(zip(texts, found, strict=True))
     shown = set(marks.values()) - {None}
     common = shown.pop() if len(shown) == 1 else None
 
     def read(column: int) -> Numbers:
-        text, known, mark = texts[column], stored[column], marks[column] or common
+        if column in typed:
+            return Numbers(_finite(_floats(table.columns[column])), np.empty(0, int))
+        text, mark = texts[column], marks[column] or common
         values = _parse(text, mark or ".")
-        if known is not None:
-            values = np.where(np.isnan(known), values, known)
+        if column in stored:
+            values = np.where(np.isnan(stored[column]), values, stored[column])
         gaps = np.isnan(values)
-        if gaps.any():
-            gaps &= ~matches(text, MISSING)
-        values[np.isinf(values)] = np.nan
+        words = np.flatnonzero(gaps & ~matches(text, MISSING, among=gaps))
         ambiguous = None if mark else _ambiguous_row(text, table.style.separator)
-        return Numbers(values, np.flatnonzero(gaps), ambiguous, _bare_fraction(text, values))
+        return Numbers(_finite(values), words, ambiguous, _bare_fraction(text, values))
 
-    return dict(zip(columns, arrow.in_threads(read, columns), strict=True)), common or "."
-
-
-def _stored_numbers(table: Table, column: int) -> np.ndarray | None:
-    """The cells that the file itself holds as numbers, with NaN for the others."""
-    if table.sheet_cells:
-        cells = table.sheet_cells[column]
-        return np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
-    typed = table.columns[column]
-    if not _has_number_type(typed):
-        return None
-    nan = arrow.from_numpy(np.array([np.nan]))[0]
-    return to_numpy(pc.coalesce(typed.cast(pa.float64(), safe=False), nan))
+    numbers = arrow.in_threads(read, columns, table.n_rows)
+    return dict(zip(columns, numbers, strict=True)), common or "."
 
 
-def _has_number_type(column: Column) -> bool:
-    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
-    return any(is_kind(column.type) for is_kind in kinds)
+def _floats(column: Column) -> np.ndarray:
+    """With NaN for nulls."""
+    floats = pc.cast(column, options=_TO_FLOATS)
+    return to_numpy(pc.coalesce(floats, _NAN) if floats.null_count else floats)
 
 
-def _text_cells(table: Table, column: int, stored: np.ndarray | None) -> Column:
+def _finite(values: np.ndarray) -> np.ndarray:
+    is_infinite = np.isinf(values)
+    return np.where(is_infinite, np.nan, values) if is_infinite.any() else values
+
+
+def _sheet_numbers(table: Table, column: int) -> np.ndarray:
+    """The cells that the sheet itself holds as numbers, with NaN for the others."""
+    assert table.sheet_cells
+    cells = table.sheet_cells[column]
+    return np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
+
+
+def _text_cells(column: Column, stored: np.ndarray | None) -> Column:
     """The column as text, with its stored numbers blank."""
-    if stored is None:
-        return arrow.as_text(table.columns[column])
-    if _has_number_type(table.columns[column]):
-        return pa.chunked_array([pa.repeat(scalar(""), table.n_rows)])
-    return pc.if_else(arrow.from_numpy(np.isnan(stored)), table.columns[column], scalar(""))
+    return arrow.as_text(column) if stored is None else _only(column, np.isnan(stored), "")
+
+
+def _only(text: Column, kept: np.ndarray, other: str) -> Column:
+    return text if kept.all() else pc.if_else(arrow.from_numpy(kept), text, scalar(other))
 
 
 def _tidy(text: Column) -> Column:
     """Without padding, wide digits, odd spaces, or the column's currency or per cent sign."""
-    if matches(text, r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\x{ff00}-\x{ff5e}]").any():
+    if not arrow.is_ascii(text) and matches(text, _WIDE_OR_ODD).any():
         # NFKC would also turn the footnote in 12² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "*"), "NFKC")
     if symbol := re.search(SYMBOLS, "".join(text[:_SAMPLE].to_pylist())):
         text = pc.replace_substring_regex(text, rf"^([-+−(\s]*)[{symbol[0]}]\s*", r"\1")
-        text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
+        if contains(text, symbol[0]):
+            text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
     return pc.utf8_trim_whitespace(text)
 
 
@@ -101,7 +109,8 @@ def _decimal_mark(text: Column) -> str | None:
             continue
         part = _tidy(part)
         point, comma = (matches(part, number_pattern(mark)) for mark in ".,")
-        if np.sum(point | comma) < np.sum(~(point | comma | matches(part, MISSING))):
+        neither = ~(point | comma)
+        if np.sum(~neither) < np.sum(neither & ~matches(part, MISSING, among=neither)):
             return None  # a column of text says nothing about the others
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ","
@@ -110,41 +119,60 @@ def _decimal_mark(text: Column) -> str | None:
 
 def _ambiguous_row(text: Column, separator: str) -> int | None:
     """1,234 is always in doubt; 1.234 only in the kinds of file that decimal commas come in."""
-    if not contains(text, ".,"):
+    if not contains(text, ".," if separator in ";\t" or not arrow.is_ascii(text) else ","):
         return None
     text = _tidy(text)
     in_doubt = separator == ";" or (separator == "\t" and matches(text, r"^-?\d+$").any())
     is_marked = matches(text, "[.,]" if in_doubt else ",")
-    is_either = matches(text, number_pattern(".")) & matches(text, number_pattern(","))
-    rows = np.flatnonzero(is_marked & is_either)
+    for mark in ".,":
+        is_marked = matches(text, number_pattern(mark), among=is_marked)
+    rows = np.flatnonzero(is_marked)
     return int(rows[0]) if len(rows) else None
 
 
 def _bare_fraction(text: Column, values: np.ndarray) -> int | None:
     if not contains(text, "%"):
         return None
-    is_percentage = matches(text, "%") & ~np.isnan(values)
+    is_percentage = matches(text, "%", among=np.isfinite(values))
     rows = np.flatnonzero(~is_percentage & (values != 0) & (np.abs(values) < 1))
     return int(rows[0]) if len(rows) and is_percentage.any() else None
 
 
 def _parse(text: Column, decimal: str) -> np.ndarray:
-    group = "," if decimal == "." else "."
-    if decimal == "." or not contains(text, group):
-        bare = text if decimal == "." else pc.replace_substring(text, ",", ".")
-        if pc.any(is_empty := pc.equal(bare, scalar(""))).as_py():
-            bare = pc.if_else(is_empty, scalar("nan"), bare)
-        with suppress(pa.ArrowInvalid):  # nearly every column of numbers ends here
-            bare[:_SAMPLE].cast(pa.float64())  # a failing cast is slow, so fail early
-            return to_numpy(bare.cast(pa.float64()))
-
+    """Arrow's cast reads what it can, as it is many times faster than the patterns."""
+    if (values := _cast(text, decimal)) is not None:  # nearly every column of numbers ends here
+        return values
     text = _tidy(text)
-    is_number = matches(text, number_pattern(decimal))
-    values = np.full(len(text), np.nan)
+    last = arrow.last_bytes(text)
+    values = _cast(_only(text, (last >= ord("0")) & (last <= ord("9")), "nan"), decimal)
+    if values is None:
+        values = np.full(len(text), np.nan)
+    is_number = matches(text, number_pattern(decimal), among=np.isnan(values))
     if is_number.any():
-        text = text.filter(arrow.from_numpy(is_number))
-        bare = pc.replace_substring_regex(text, rf"^[-+−–(]|[-)]$|[ '’{group}]", "")
-        sizes = to_numpy(pc.replace_substring(bare, ",", ".").cast(pa.float64()))
-        is_negative = matches(text, r"^[-−–(]|\d-$")  # but 13,- is a price without cents
-        values[is_number] = np.where(is_negative, -sizes, sizes)
+        values[is_number] = _spelt_out(text.filter(arrow.from_numpy(is_number)), decimal)
     return values
+
+
+def _cast(text: Column, decimal: str) -> np.ndarray | None:
+    """The numbers, if all are plain, with NaN for empty cells."""
+    if decimal == ",":
+        if contains(text, "."):
+            return None
+        text = arrow.commas_to_points(text)
+    text = _only(text, arrow.lengths(text) > 0, "nan")
+    with suppress(pa.ArrowInvalid):
+        if len(text) > 10 * _SAMPLE:
+            _floats(text[:_SAMPLE])  # a failing cast is slow, so fail early
+        return _floats(text)
+    return None
+
+
+def _spelt_out(numbers: Column, decimal: str) -> np.ndarray:
+    """Cells that match `number_pattern`, whatever their signs and their marks of thousands."""
+    bare = pc.utf8_trim(numbers, "-+−–()")
+    for group in " '’" + ("," if decimal == "." else "."):
+        if contains(bare, group):
+            bare = pc.replace_substring(bare, group, "")
+    sizes = _floats(arrow.commas_to_points(bare))
+    is_negative = matches(numbers, r"^[-−–(]|\d-$")  # but 13,- is a price without cents
+    return np.where(is_negative, -sizes, sizes)

@@ -16,6 +16,8 @@ from clusterbench.datasets.userfile.rows import find_records
 from clusterbench.datasets.userfile.table import Table, quoted
 from clusterbench.errors import InputError
 
+_BLOCK_ROWS = 2_000
+
 
 @dataclass(frozen=True, eq=False)
 class UserFile:
@@ -68,7 +70,7 @@ def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
     if label is not None:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
-    features = np.stack([column.values for column in numbers.values()], axis=1)
+    features = _side_by_side([column.values for column in numbers.values()])
     records, gap_notes = resolve_gaps(table, features, list(numbers), records, options.missing)
     if not records.any():
         raise InputError(
@@ -81,6 +83,15 @@ def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
         source,
     )
     return UserFile(dataset, left_out, notes + gap_notes, table, records, decimal, options)
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    """A block of rows at a time, so that the matrix is not fetched from memory once a column."""
+    matrix = np.empty((len(columns[0]), len(columns)))
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        matrix[block] = np.array([column[block] for column in columns]).T
+    return matrix
 
 
 def _candidates(table: Table, options: ReadOptions, label: int | None) -> list[int]:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from clusterbench.datasets.userfile.arrow import as_text, matches
+from clusterbench.datasets.userfile.arrow import as_text, has_number_type, matches
 from clusterbench.datasets.userfile.numbers import Numbers
 from clusterbench.datasets.userfile.table import Table, filled, quoted
 from clusterbench.messages import count
@@ -84,7 +84,7 @@ def _subtotals(table: Table, numbers: dict[int, Numbers]) -> np.ndarray:
     """Rows such as "North Total" that mostly hold the sums of the rows since the last such."""
     is_named = np.zeros(table.n_rows, bool)
     for i, column in enumerate(table.columns[:_LEADING_COLUMNS]):
-        if i not in numbers or len(numbers[i].words):
+        if not has_number_type(column) and (i not in numbers or len(numbers[i].words)):
             is_named |= matches(as_text(column), _SUBTOTAL)
     rows = np.flatnonzero(is_named)
     if not len(rows):

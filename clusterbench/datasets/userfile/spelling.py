@@ -23,6 +23,8 @@ _SYMBOL = re.compile(rf"\s*{SYMBOLS}\s*")
 
 
 def is_number(cell: str) -> bool:
+    if cell.removeprefix("-").replace(".", "", 1).isdecimal():  # most are, and this is quicker
+        return True
     return bool(_NUMBER.match(_SYMBOL.sub("", unicodedata.normalize("NFKC", cell)).strip()))
 
 

@@ -91,12 +91,17 @@ def filled(row: Sequence[str]) -> bool:
 
 def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Column]:
     """Transpose the rows, a batch at a time to save memory. Short rows end in empty cells."""
-    rows, batches, n_rows = iter(rows), [], 0
-    while batch := list(islice(rows, 1 + 100_000 // width)):
-        check_shape(n_rows := n_rows + len(batch), width)
-        columns = list(islice(zip_longest(*batch, fillvalue=""), width))
-        columns += [("",) * len(batch)] * (width - len(columns))
-        batches.append([from_strings(column) for column in columns])
+    # No row outlives its turn: many live lists would set off the garbage collector's full passes.
+    batches: list[list[pa.Array]] = []
+    rows, n_rows = iter(rows), 0
+    while True:
+        cells: list[str] = []
+        for row in islice(rows, 100 + 100_000 // width):
+            cells += row if len(row) == width else [*row, *[""] * width][:width]
+        if not cells:
+            break
+        check_shape(n_rows := n_rows + len(cells) // width, width)
+        batches.append([from_strings(cells[column::width]) for column in range(width)])
     if not batches:
         raise InputError("has no rows of data")
     return [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]

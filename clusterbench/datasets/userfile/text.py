@@ -8,13 +8,12 @@ from functools import cache
 from itertools import islice
 
 import charset_normalizer
-import numpy as np
 
 from clusterbench.datasets.userfile import delimited
-from clusterbench.datasets.userfile.arrow import Column, from_numpy, matches
 from clusterbench.datasets.userfile.layout import SAMPLE_ROWS, find_layout
 from clusterbench.datasets.userfile.limits import LIMITS, check_shape
 from clusterbench.datasets.userfile.options import ReadOptions
+from clusterbench.datasets.userfile.quick_split import split_quickly
 from clusterbench.datasets.userfile.table import Table, TextStyle, filled, to_columns
 from clusterbench.errors import InputError
 from clusterbench.messages import count
@@ -63,13 +62,11 @@ def read_text(raw: bytes, options: ReadOptions) -> Table:
     def body() -> Iterator[delimited.Record]:
         return islice(delimited.records(data, separator), layout.start, None)
 
-    above = islice(delimited.lines(data), sample[layout.start][0] - 1)
-    start = len("".join(above).encode())
-    if columns := delimited.split_quickly(data, start, separator, layout.width):
-        columns = _without_blank_rows(columns)
-    else:
-        ragged = separator != delimited.SPACE  # with spaces, nobody can tell which cell is absent
-        columns = to_columns(checked_rows(body(), layout.width, ragged), layout.width)
+    start = delimited.start_of_line(data, sample[layout.start][0])
+    ragged = separator != delimited.SPACE  # with spaces, nobody can tell which cell is absent
+    is_padded = delimited.pads_quotes(data, separator)  # Arrow cannot skip the padding
+    columns = split_quickly(data, start, separator, layout.width, ragged and not is_padded)
+    columns = columns or to_columns(checked_rows(body(), layout.width, ragged), layout.width)
     style = TextStyle(separator, encoding, "\r\n" if b"\r\n" in data[:100_000] else "\n")
     return Table(columns, layout.header, line_finder(body), layout.notes, style)
 
@@ -81,18 +78,9 @@ def line_finder(body: Callable[[], Iterator[delimited.Record]]) -> Callable[[int
 
 def checked_rows(body: Iterable[delimited.Record], width: int, ragged: bool) -> Iterator[list[str]]:
     for line, row in body:
-        if filled(row[width:]) or (len(row) < width and not ragged):
+        if (len(row) > width and filled(row[width:])) or (len(row) < width and not ragged):
             raise InputError(
                 f"line {line} has {count(len(row), 'cell')}, but the table has "
                 f"{count(width, 'column')}. Mend the line, or check the option `separator`"
             )
         yield row
-
-
-def _without_blank_rows(columns: list[Column]) -> list[Column]:
-    blank = np.ones(len(columns[0]), bool)
-    for column in columns:
-        blank &= matches(column, r"^[\s\pZ\x0b\x1c-\x1f\x85]*$")  # all that `str.strip` removes
-        if not blank.any():
-            return columns
-    return [column.filter(from_numpy(~blank)) for column in columns]

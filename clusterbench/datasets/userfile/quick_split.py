@@ -1,0 +1,120 @@
+"""Splitting text with Arrow's parser, where that gives the same cells as Python's."""
+
+import csv
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, lengths, matches
+from clusterbench.datasets.userfile.delimited import SPACE
+from clusterbench.datasets.userfile.table import filled, to_columns
+
+_BLOCK_BYTES = 2**20
+_BLANK = r"^[\s\pZ\x0b\x1c-\x1f\x85]*$"  # all that `str.strip` removes
+
+
+def split_quickly(
+    data: bytes, start: int, separator: str, width: int, ragged: bool
+) -> list[Column] | None:
+    """The columns from byte `start` on, without blank rows, or None if it takes Python's parser."""
+    has_quotes = data.find(b'"', start) >= 0
+    body = np.frombuffer(data, np.uint8, offset=start)
+    if has_quotes and (separator == SPACE or not _quotes_are_sound(body, separator)):
+        return None
+    if separator == SPACE:
+        body = _single_spaced(data[start:])
+    names = [str(column) for column in range(width)]
+
+    def parse(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None) -> list[Column]:
+        block_size = max(4 * _BLOCK_BYTES, 2**12 * width)
+        in_threads = not on_ragged_row and len(body) > block_size  # threads do not count rows
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(body)),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=block_size, use_threads=in_threads
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=has_quotes,
+                invalid_row_handler=on_ragged_row,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        ).columns
+
+    try:
+        columns = parse()
+    except pa.ArrowInvalid:
+        if not ragged or not (columns := _with_ragged_rows(parse, separator, width)):
+            return None
+    return _without_blank_rows(columns)
+
+
+def _with_ragged_rows(
+    parse: Callable[..., list[Column]], separator: str, width: int
+) -> list[Column]:
+    """Python splits just the rows that Arrow cannot. No columns, if one is to be refused."""
+    places, texts = [], []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        places.append(row.number - 1)
+        texts.append(row.text)
+        return "skip"
+
+    try:
+        regular = parse(set_aside)
+        if any(filled(row[width:]) for row in csv.reader(texts, delimiter=separator)):
+            return []
+    except (pa.ArrowInvalid, csv.Error):
+        return []
+    ragged = to_columns(csv.reader(texts, delimiter=separator), width)
+    is_ragged = np.zeros(len(regular[0]) + len(places), bool)
+    is_ragged[places] = True
+    order = np.where(is_ragged, len(regular[0]) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
+    columns = []
+    for rest in ragged:
+        column = pa.chunked_array(regular.pop(0).chunks + rest.chunks)
+        if lengths(column).max() > csv.field_size_limit():
+            return []
+        is_footer = is_ragged[places[0] :].all()
+        columns.append(column if is_footer else column.take(from_numpy(order)))
+    return columns
+
+
+def _single_spaced(data: bytes) -> np.ndarray:
+    text = np.frombuffer(data.replace(b"\t", b" ").replace(b"\r", b"\n").strip(), np.uint8)
+    for side in (1, -1):  # spaces before a space or a line's end, and then those at a line's start
+        is_space = text == ord(" ")
+        is_spare = is_space & np.roll(is_space | (text == ord("\n")), -side)
+        if is_spare.any():
+            text = text[~is_spare]
+    return text
+
+
+def _quotes_are_sound(text: np.ndarray, separator: str) -> bool:
+    """Arrow would let a stray quotation mark swallow the rows after it.
+
+    Marks open and close by turns, and outside each stands the cell's edge or another mark.
+    """
+    may_border = np.isin(np.arange(256), list(f'{separator}\r\n"'.encode()))
+    n_marks = 0
+    for start in range(0, len(text), _BLOCK_BYTES):
+        outside = start - 1 + np.flatnonzero(text[start : start + _BLOCK_BYTES] == ord('"'))
+        outside[1 - n_marks % 2 :: 2] += 2
+        if not may_border[text.take(outside, mode="clip")].all():
+            return False
+        n_marks += len(outside)
+    return n_marks % 2 == 0
+
+
+def _without_blank_rows(columns: list[Column]) -> list[Column]:
+    blank = np.ones(len(columns[0]), bool)
+    for column in columns:
+        last = last_bytes(column)
+        blank = matches(column, _BLANK, among=blank & ((last <= ord(" ")) | (last > 127)))
+        if not blank.any():
+            return columns
+    return [column.filter(from_numpy(~blank)) for column in columns]
