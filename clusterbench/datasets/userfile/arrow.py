@@ -1,6 +1,6 @@
 """Ways into and out of Arrow. Its own (`pa.array`, `to_numpy`) import pandas, which is slow."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain
@@ -79,22 +79,12 @@ def _ends(text: pa.Array) -> np.ndarray:
     return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
 
 
-def _blocks(text: Column) -> Iterator[bytes]:
-    return (packed(chunk).to_pybytes() for chunk in text.chunks if len(chunk))
-
-
-def contains(text: Column, characters: str) -> bool:
-    """Whether any cell has any of these characters. Far quicker than a search by cell."""
-    return any(each.encode() in block for block in _blocks(text) for each in characters)
-
-
-def is_ascii(text: Column) -> bool:
-    return all(map(bytes.isascii, _blocks(text)))
-
-
-def lengths(text: Column) -> np.ndarray:
-    """In bytes."""
-    return np.concatenate([ends[1:] - ends[:-1] for ends in map(_ends, filter(len, text.chunks))])
+def contains(text: Column, wanted: bytes) -> bool:
+    """Whether any cell has any of these bytes. Far quicker than a search by cell."""
+    for chunk in filter(len, text.chunks):
+        if any(map(packed(chunk).to_pybytes().__contains__, wanted)):
+            return True
+    return False
 
 
 def last_bytes(text: Column) -> np.ndarray:

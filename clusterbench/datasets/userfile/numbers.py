@@ -18,6 +18,7 @@ _SAMPLE = 200
 _TO_FLOATS = pc.CastOptions.unsafe(pa.float64())
 _NAN = arrow.from_numpy(np.array([np.nan]))[0]
 _WIDE_OR_ODD = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\x{ff00}-\x{ff5e}]"
+_THEIR_FIRST_BYTES = b"\xc2\xe2\xe3\xef"
 _NEEDS_POINT = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
 
 
@@ -38,7 +39,7 @@ def read_numbers(
 ) -> tuple[dict[int, Numbers], str]:
     """Each of the columns as numbers, and the file's decimal mark."""
     typed = {column for column in columns if arrow.has_number_type(table.columns[column])}
-    stored = {column: _sheet_numbers(table, column) for column in columns if table.sheet_cells}
+    stored = dict(enumerate(table.sheet_numbers))
     texts = {i: _text_cells(table.columns[i], stored.get(i)) for i in columns if i not in typed}
     found = arrow.in_threads(lambda i: decimal or _decimal_mark(texts[i]), [*texts], table.n_rows)
     marks = dict.fromkeys(columns, decimal) | dict(zip(texts, found, strict=True))
@@ -52,8 +53,8 @@ def read_numbers(
         values = _parse(text, mark or ".")
         if column in stored:
             values = np.where(np.isnan(stored[column]), values, stored[column])
-        gaps = np.isnan(values)
-        words = np.flatnonzero(gaps & ~matches(text, MISSING, among=gaps))
+        words = np.flatnonzero(gaps := np.isnan(values))
+        words = words[~matches(text, MISSING, among=gaps)[words]]
         ambiguous = None if mark else _ambiguous_row(text, table.style.separator)
         return Numbers(_finite(values), words, ambiguous, _bare_fraction(text, values))
 
@@ -72,13 +73,6 @@ def _finite(values: np.ndarray) -> np.ndarray:
     return np.where(is_infinite, np.nan, values) if is_infinite.any() else values
 
 
-def _sheet_numbers(table: Table, column: int) -> np.ndarray:
-    """The cells that the sheet itself holds as numbers, with NaN for the others."""
-    assert table.sheet_cells
-    cells = table.sheet_cells[column]
-    return np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
-
-
 def _text_cells(column: Column, stored: np.ndarray | None) -> Column:
     """The column as text, with its stored numbers blank."""
     return arrow.as_text(column) if stored is None else _only(column, np.isnan(stored), "")
@@ -90,12 +84,12 @@ def _only(text: Column, kept: np.ndarray, other: str) -> Column:
 
 def _tidy(text: Column) -> Column:
     """Without padding, wide digits, odd spaces, or the column's currency or per cent sign."""
-    if not arrow.is_ascii(text) and matches(text, _WIDE_OR_ODD).any():
+    if contains(text, _THEIR_FIRST_BYTES) and matches(text, _WIDE_OR_ODD).any():
         # NFKC would also turn the footnote in 12² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "*"), "NFKC")
     if symbol := re.search(SYMBOLS, "".join(text[:_SAMPLE].to_pylist())):
         text = pc.replace_substring_regex(text, rf"^([-+−(\s]*)[{symbol[0]}]\s*", r"\1")
-        if contains(text, symbol[0]):
+        if contains(text, symbol[0].encode()):
             text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
     return pc.utf8_trim_whitespace(text)
 
@@ -105,7 +99,7 @@ def _decimal_mark(text: Column) -> str | None:
     if sum(bool(_NEEDS_POINT.fullmatch(cell)) for cell in text[:10].to_pylist()) > 5:
         return "."  # spares wide tables three searches a column
     for part in (text[:_SAMPLE], text):
-        if not contains(part, ".,"):
+        if not contains(part, b".,"):
             continue
         part = _tidy(part)
         point, comma = (matches(part, number_pattern(mark)) for mark in ".,")
@@ -119,7 +113,9 @@ def _decimal_mark(text: Column) -> str | None:
 
 def _ambiguous_row(text: Column, separator: str) -> int | None:
     """1,234 is always in doubt; 1.234 only in the kinds of file that decimal commas come in."""
-    if not contains(text, ".," if separator in ";\t" or not arrow.is_ascii(text) else ","):
+    if not contains(text, b".,"):
+        return None
+    if separator not in ";\t" and not contains(text, b"," + _THEIR_FIRST_BYTES):
         return None
     text = _tidy(text)
     in_doubt = separator == ";" or (separator == "\t" and matches(text, r"^-?\d+$").any())
@@ -131,7 +127,7 @@ def _ambiguous_row(text: Column, separator: str) -> int | None:
 
 
 def _bare_fraction(text: Column, values: np.ndarray) -> int | None:
-    if not contains(text, "%"):
+    if not contains(text, b"%"):
         return None
     is_percentage = matches(text, "%", among=np.isfinite(values))
     rows = np.flatnonzero(~is_percentage & (values != 0) & (np.abs(values) < 1))
@@ -156,10 +152,12 @@ def _parse(text: Column, decimal: str) -> np.ndarray:
 def _cast(text: Column, decimal: str) -> np.ndarray | None:
     """The numbers, if all are plain, with NaN for empty cells."""
     if decimal == ",":
-        if contains(text, "."):
+        if contains(text, b"."):
             return None
         text = arrow.commas_to_points(text)
-    text = _only(text, arrow.lengths(text) > 0, "nan")
+    is_empty = pc.equal(text, scalar(""))
+    if any(chunk.true_count for chunk in is_empty.chunks):
+        text = pc.if_else(is_empty, scalar("nan"), text)
     with suppress(pa.ArrowInvalid):
         if len(text) > 10 * _SAMPLE:
             _floats(text[:_SAMPLE])  # a failing cast is slow, so fail early
@@ -171,7 +169,7 @@ def _spelt_out(numbers: Column, decimal: str) -> np.ndarray:
     """Cells that match `number_pattern`, whatever their signs and their marks of thousands."""
     bare = pc.utf8_trim(numbers, "-+−–()")
     for group in " '’" + ("," if decimal == "." else "."):
-        if contains(bare, group):
+        if contains(bare, group.encode()):
             bare = pc.replace_substring(bare, group, "")
     sizes = _floats(arrow.commas_to_points(bare))
     is_negative = matches(numbers, r"^[-−–(]|\d-$")  # but 13,- is a price without cents

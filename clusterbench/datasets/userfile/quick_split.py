@@ -1,13 +1,15 @@
 """Splitting text with Arrow's parser, where that gives the same cells as Python's."""
 
 import csv
+import io
 from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
-from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, lengths, matches
+from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, matches
 from clusterbench.datasets.userfile.delimited import SPACE
 from clusterbench.datasets.userfile.table import filled, to_columns
 
@@ -77,7 +79,7 @@ def _with_ragged_rows(
     columns = []
     for rest in ragged:
         column = pa.chunked_array(regular.pop(0).chunks + rest.chunks)
-        if lengths(column).max() > csv.field_size_limit():
+        if pc.max(pc.binary_length(column)).as_py() > csv.field_size_limit():
             return []
         is_footer = is_ragged[places[0] :].all()
         columns.append(column if is_footer else column.take(from_numpy(order)))
@@ -85,13 +87,16 @@ def _with_ragged_rows(
 
 
 def _single_spaced(data: bytes) -> np.ndarray:
-    text = np.frombuffer(data.replace(b"\t", b" ").replace(b"\r", b"\n").strip(), np.uint8)
-    for side in (1, -1):  # spaces before a space or a line's end, and then those at a line's start
-        is_space = text == ord(" ")
-        is_spare = is_space & np.roll(is_space | (text == ord("\n")), -side)
-        if is_spare.any():
-            text = text[~is_spare]
-    return text
+    stream, blocks = io.BytesIO(data.strip() + b"\n"), []
+    while lines := stream.read(_BLOCK_BYTES) + stream.readline():
+        text = np.frombuffer(lines.replace(b"\t", b" ").replace(b"\r", b"\n"), np.uint8)
+        for side in (1, -1):  # spaces before a space or a line's end, then at a line's start
+            is_space = text == ord(" ")
+            is_spare = is_space & np.roll(is_space | (text == ord("\n")), -side)
+            if is_spare.any():
+                text = text[~is_spare]
+        blocks.append(text)
+    return np.concatenate(blocks)
 
 
 def _quotes_are_sound(text: np.ndarray, separator: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from clusterbench.datasets.userfile.arrow import as_text, has_number_type, matches
+from clusterbench.datasets.userfile.arrow import as_text, has_number_type, in_threads, matches
 from clusterbench.datasets.userfile.numbers import Numbers
 from clusterbench.datasets.userfile.table import Table, filled, quoted
 from clusterbench.messages import count
@@ -40,7 +40,8 @@ def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray,
     while start > max(1, end - _FOOTER_ROWS) and _names_a_summary(_cells(table, start)):
         start -= 1
     for row in range(max(start, 1), end):
-        above = records & (np.arange(table.n_rows) < row)
+        above = records.copy()
+        above[row:] = False
         if records[row] and (row in subtotals or _is_total(table, row, numbers, above)):
             notes.append(f"Set aside {count(end - row, 'row')} of totals at the foot of the table.")
             end = row
@@ -48,7 +49,8 @@ def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray,
     records[end:] = False
 
     first = int(records.argmax())
-    below = records & (np.arange(table.n_rows) > first)
+    below = records.copy()
+    below[first] = False
     is_named = _names_a_summary(_cells(table, first))
     if is_named and below.sum() > 1 and _is_total(table, first, numbers, below):
         notes.append("Set aside the row of totals at the top of the table.")
@@ -82,10 +84,12 @@ def _units(table: Table, numbers: dict[int, Numbers]) -> str | None:
 
 def _subtotals(table: Table, numbers: dict[int, Numbers]) -> np.ndarray:
     """Rows such as "North Total" that mostly hold the sums of the rows since the last such."""
-    is_named = np.zeros(table.n_rows, bool)
-    for i, column in enumerate(table.columns[:_LEADING_COLUMNS]):
-        if not has_number_type(column) and (i not in numbers or len(numbers[i].words)):
-            is_named |= matches(as_text(column), _SUBTOTAL)
+    worded = [
+        column
+        for i, column in enumerate(table.columns[:_LEADING_COLUMNS])
+        if not has_number_type(column) and (i not in numbers or len(numbers[i].words))
+    ]
+    is_named = np.any(in_threads(lambda c: matches(as_text(c), _SUBTOTAL), worded, table.n_rows), 0)
     rows = np.flatnonzero(is_named)
     if not len(rows):
         return rows
@@ -107,7 +111,9 @@ def _is_total(table: Table, row: int, numbers: dict[int, Numbers], parts: np.nda
     )
     present = [n.values for n in numbers.values() if not np.isnan(n.values[row])]
     n_agreeing, tolerance = 0, _ROUNDING if is_named else 1e-6
-    for values in present:
+    for n_tried, values in enumerate(present):
+        if not is_named and 2 * (n_tried - n_agreeing) >= len(present):
+            return False  # half of the columns disagree already
         own, others = values[row], values[parts & ~np.isnan(values)]
         if len(others) and (is_named or (own != 0 and others.min() < others.max())):
             with np.errstate(over="ignore", invalid="ignore"):

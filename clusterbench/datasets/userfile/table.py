@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice, zip_longest
 
+import numpy as np
 import pyarrow as pa
 
 from clusterbench.datasets.userfile.arrow import Column, as_text, from_strings
@@ -35,6 +36,8 @@ class Table:
     """Whether the file gives each column a type, so that text in it is meant as text."""
     sheet_cells: list[Sequence[object]] | None = None
     """Of a workbook, where each cell has a type of its own: the columns with those types."""
+    sheet_numbers: Sequence[np.ndarray] = ()
+    """The cells of those columns that are numbers, with NaN for the others."""
 
     @property
     def n_rows(self) -> int:

@@ -3,23 +3,28 @@
 import io
 import re
 import zlib
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import compress, islice
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from clusterbench.datasets.userfile.arrow import Column, from_numpy, from_strings
 from clusterbench.datasets.userfile.layout import SAMPLE_ROWS, find_layout
-from clusterbench.datasets.userfile.limits import check_limit
+from clusterbench.datasets.userfile.limits import LIMITS, check_limit, check_shape
 from clusterbench.datasets.userfile.options import ReadOptions
 from clusterbench.datasets.userfile.spelling import is_number
-from clusterbench.datasets.userfile.table import Table, to_columns
+from clusterbench.datasets.userfile.table import Table
 from clusterbench.errors import InputError, unknown_name
 
 Rows = dict[int, Sequence[object]]
 """The rows that are not blank, by their numbers in the sheet."""
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d{1,12})"[^>/]*>')
+_FILLED_CELL = rb'c r="(?<=[<:]c r=")%b"[^>/]*>'
+_NUMBERS = (float, int)
 _DAMAGE = (BadZipFile, CalamineError, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -33,14 +38,29 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Table:
         raise InputError(f"is not a readable xlsx workbook: {error}") from None
     numbers, cells = list(rows), list(rows.values())
     layout = find_layout(_sample(rows), options.header)
-    body = cells[layout.start :]
+    columns = list(zip(*cells[layout.start :], strict=True))
+    if not columns:
+        raise InputError("has no rows of data")
+    check_shape(len(columns[0]), len(columns))
+    stored = [
+        np.array([c if type(c) in _NUMBERS else np.nan for c in each], float) for each in columns
+    ]
     return Table(
-        to_columns(map(_as_text, body), layout.width),
+        list(map(_text_column, columns, stored)),
         layout.header,
         lambda row: f"row {numbers[layout.start + row]}",
         notes + layout.notes,
-        sheet_cells=list(zip(*body, strict=True)),
+        sheet_cells=list(columns),
+        sheet_numbers=stored,
     )
+
+
+def _text_column(cells: Sequence[object], numbers: np.ndarray) -> Column:
+    """Arrow spells numbers as Python does, and far faster, until either turns to exponents."""
+    is_other = ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e9))
+    others = from_strings(_as_text(compress(cells, is_other.tolist())))
+    text = from_numpy(numbers).cast(pa.string())
+    return pa.chunked_array([pc.replace_with_mask(text, from_numpy(is_other), others)])
 
 
 def _check_size(raw: bytes) -> None:
@@ -52,11 +72,14 @@ def _check_size(raw: bytes) -> None:
         for name in archive.namelist():
             if "worksheets/" not in name:
                 continue
-            letters, last_row = set(), 0
-            for cell in _FILLED_CELL.finditer(archive.read(name)):
-                letters.add(cell[1])
-                last_row = max(last_row, int(cell[2]))
-            check_limit("cells in a sheet", last_row * max(map(_column_number, letters), default=0))
+            sheet = archive.read(name)
+            letters = set(re.findall(_FILLED_CELL % rb"([A-Z]+)\d{1,12}", sheet))
+            width = max(map(_column_number, letters), default=1)
+            n_digits = len(
+                str(LIMITS["cells in a sheet"] // width)
+            )  # rows with fewer are within it
+            far_rows = re.findall(_FILLED_CELL % (rb"[A-Z]+(\d{%d,12})" % n_digits), sheet)
+            check_limit("cells in a sheet", max(map(int, far_rows), default=0) * width)
 
 
 def _column_number(letters: bytes) -> int:
@@ -105,5 +128,5 @@ def _rows(book: CalamineWorkbook, name: str) -> Rows:
     }
 
 
-def _as_text(row: Sequence[object]) -> list[str]:
+def _as_text(row: Iterable[object]) -> list[str]:
     return [repr(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in row]

@@ -90,7 +90,7 @@ def _lines(columns: list[Column], separator: str, newline: str) -> list[pa.Buffe
 
 def _quoted_where_needed(text: Column, separator: str) -> Column:
     special = f'{separator}"\r\n'
-    if separator != " " and not arrow.contains(text, special):
+    if separator != " " and not arrow.contains(text, special.encode()):
         return text
     needed = pc.match_substring_regex(
         text, f"[{special}]" + (r"|\t|^$" if separator == " " else "")
