@@ -1,7 +1,8 @@
 """The readers and writers beside pandas, with its fastest engine for each format.
 
-pandas is told the layout, which our reader has to find. Our writer starts from the cells as they
-were read from a CSV, and pandas from numbers.
+The peer is told the layout, which our reader has to find, and like ours it must end with a C-ordered
+matrix of finite float64. Our writer starts from the cells as they were read from a CSV, unless the
+row says otherwise, and pandas from numbers.
 """
 
 from functools import partial
@@ -12,13 +13,14 @@ import pyarrow as pa
 from pyarrow import csv
 from scipy.io.arff import loadarff
 
-from benchmarks.data import table
+from benchmarks.data import blobs, table
 from benchmarks.harness import compare, scratch
 from clusterbench.datasets.userfile import ReadOptions, read_file, write_clusters
 
 
-def _both_engines(separator):
-    return {f"pandas, {e}": partial(pd.read_csv, sep=separator, engine=e) for e in ("c", "pyarrow")}
+def _both_engines(separator, **layout):
+    read_csv = partial(pd.read_csv, sep=separator, **layout)
+    return {f"pandas, {engine}": partial(read_csv, engine=engine) for engine in ("c", "pyarrow")}
 
 
 SEPARATORS = {"csv": ",", "tsv": "\t", "txt": " ", "csv.gz": ",", "arff": ","}
@@ -43,18 +45,50 @@ def files():
     with scratch() as folder:
         for suffix, peers in READERS.items():
             for rows in (500, 5000 if suffix == "xlsx" else 200_000):
-                path = saved(folder, rows, suffix)
-                contenders = {"ours": partial(_features, path)}
-                contenders |= {name: partial(_array, peer, path) for name, peer in peers.items()}
-                compare(f"Read {suffix}, {rows:,} × 10", contenders, np.allclose, budget=0.3)
-        for suffix, peer in WRITERS.items():
-            rows = 3000 if suffix == "xlsx" else 50_000
-            frame, out = table(rows).assign(cluster=labels(rows)), folder / f"theirs.{suffix}"
-            contenders = {
-                "ours": writer(folder, rows, suffix),
-                "pandas": partial(_written, partial(peer, frame), out),
-            }
-            compare(f"Write {suffix}, {rows:,} × 10", contenders, _same_cells, budget=0.3)
+                _read(f"{suffix}, {rows:,} × 10", saved(folder, rows, suffix), peers)
+        _read("csv, 1,000,000 × 10", saved(folder, 1_000_000, "csv"), READERS["csv"])
+        _other_tables(folder / "other.csv")
+        for suffix in WRITERS:
+            _write(folder, suffix, "csv")
+        _write(folder, "parquet", "parquet")
+
+
+def _other_tables(path):
+    pd.DataFrame(blobs(2000, 512, 20).round(6)).add_prefix("x").to_csv(path, index=False)
+    _read("csv, 2,000 × 512", path, READERS["csv"])
+    frame = table(100_000)
+    named = frame.assign(name=[f"Müller, Zoë {row}" for row in frame.index])
+    gappy = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.01)
+    for title, content, layout in [
+        ("quoted names", named, {}),
+        ("names in Windows-1252", named, {"encoding": "cp1252"}),
+        ("names in UTF-16", named, {"encoding": "utf-16"}),
+        ("decimal commas", frame, {"sep": ";", "decimal": ","}),
+        ("1% of cells NA", gappy, {}),
+    ]:
+        content.to_csv(path, index=False, na_rep="NA", **layout)
+        peers = _both_engines(layout.pop("sep", ","), usecols=list(frame), **layout)
+        _read(f"csv, 100,000 × 10, {title}", path, peers)
+    path.write_bytes(saved(path.parent, 100_000, "csv").read_bytes() + b"Source: a survey\n")
+    _read("csv, 100,000 × 10, a footer", path, {"pandas": partial(pd.read_csv, nrows=100_000)})
+
+
+def _read(title, path, peers):
+    contenders = {"ours": partial(_features, path)}
+    contenders |= {name: partial(_array, peer, path) for name, peer in peers.items()}
+    compare(f"Read {title}", contenders, np.allclose, budget=0.3)
+
+
+def _write(folder, suffix, source):
+    rows = 3000 if suffix == "xlsx" else 50_000
+    write = partial(WRITERS[suffix], table(rows).assign(cluster=labels(rows)))
+    peers = {"pandas": write}
+    if suffix == "parquet":
+        peers["pandas, no dictionaries"] = partial(write, use_dictionary=False)
+    contenders = {"ours": writer(folder, rows, suffix, source)}
+    for name, peer in peers.items():
+        contenders[name] = partial(_written, peer, folder / f"{name}.{suffix}")
+    compare(f"Write {suffix} from {source}, {rows:,} × 10", contenders, _same_cells, budget=0.3)
 
 
 def saved(folder, rows, suffix, spread=1.0):
@@ -79,11 +113,11 @@ def labels(rows):
 
 
 def read(path):
-    return read_file(path, ReadOptions())
+    return read_file(path, ReadOptions(missing="drop"))
 
 
-def writer(folder, rows, suffix):
-    write = partial(write_clusters, read(saved(folder, rows, "csv")), labels(rows))
+def writer(folder, rows, suffix, source="csv"):
+    write = partial(write_clusters, read(saved(folder, rows, source)), labels(rows))
     return partial(_written, write, folder / f"ours.{suffix}")
 
 
@@ -92,7 +126,9 @@ def _features(path):
 
 
 def _array(reader, path):
-    return np.asarray(reader(path))
+    values = np.ascontiguousarray(reader(path), float)
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else values[is_finite.all(axis=1)]
 
 
 def _written(write, path):

@@ -36,12 +36,18 @@ def from_numpy(values: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def with_nulls(values: np.ndarray, is_present: np.ndarray) -> Column:
+    numbers = from_numpy(values)
+    buffers = [pa.py_buffer(np.packbits(is_present, bitorder="little")), numbers.buffers()[1]]
+    return pa.chunked_array([pa.Array.from_buffers(numbers.type, len(numbers), buffers)])
+
+
 def to_numpy(column: Column) -> np.ndarray:
-    """A writable copy of numbers or truth values without nulls."""
+    """Numbers or truth values without nulls. The result may be read-only."""
     if column.type == pa.bool_():
         return to_numpy(column.cast(pa.uint8())).view(bool)
-    chunks = [chunk for chunk in column.chunks if len(chunk)]
-    return np.concatenate([np.from_dlpack(chunk) for chunk in chunks])
+    parts = [np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def as_text(column: Column) -> Column:

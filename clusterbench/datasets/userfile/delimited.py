@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
+
 from clusterbench.datasets.userfile.layout import SAMPLE_ROWS, usual_width
 from clusterbench.datasets.userfile.spelling import is_number
 from clusterbench.datasets.userfile.table import filled
@@ -15,6 +17,8 @@ from clusterbench.errors import InputError
 SPACE = " "
 """As a separator: any run of spaces and tabs."""
 
+BLOCK_BYTES = 2**20
+"""As much as is scanned at a time, to stay in the processor's cache."""
 _HEAD_BYTES = 1_000_000
 
 Record = tuple[int, list[str]]
@@ -27,6 +31,17 @@ def lines(data: bytes) -> Iterator[str]:
 
 def start_of_line(data: bytes, number: int) -> int:
     return len("".join(islice(lines(data), number - 1)).encode())
+
+
+def count_lines(data: bytes, start: int) -> int:
+    """From byte `start` on."""
+    text, n_ends, has_returns = np.frombuffer(data, np.uint8), 0, b"\r" in data
+    for at in range(start, len(text), BLOCK_BYTES):
+        block = text[at : at + BLOCK_BYTES + 1]
+        n_ends += np.count_nonzero(block[:-1] == ord("\n"))
+        if has_returns:
+            n_ends += np.count_nonzero((block[:-1] == ord("\r")) & (block[1:] != ord("\n")))
+    return n_ends + 1
 
 
 def split(text: Iterable[str], separator: str, **dialect: object) -> Iterator[Record]:

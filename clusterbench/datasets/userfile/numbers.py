@@ -141,8 +141,7 @@ def _parse(text: Column, decimal: str) -> np.ndarray:
     text = _tidy(text)
     last = arrow.last_bytes(text)
     values = _cast(_only(text, (last >= ord("0")) & (last <= ord("9")), "nan"), decimal)
-    if values is None:
-        values = np.full(len(text), np.nan)
+    values = np.full(len(text), np.nan) if values is None else values.copy()
     is_number = matches(text, number_pattern(decimal), among=np.isnan(values))
     if is_number.any():
         values[is_number] = _spelt_out(text.filter(arrow.from_numpy(is_number)), decimal)

@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, matches
-from clusterbench.datasets.userfile.delimited import SPACE
+from clusterbench.datasets.userfile.delimited import BLOCK_BYTES, SPACE
 from clusterbench.datasets.userfile.table import filled, to_columns
 
-_BLOCK_BYTES = 2**20
 _BLANK = r"^[\s\pZ\x0b\x1c-\x1f\x85]*$"  # all that `str.strip` removes
 
 
@@ -30,7 +29,7 @@ def split_quickly(
     names = [str(column) for column in range(width)]
 
     def parse(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None) -> list[Column]:
-        block_size = max(4 * _BLOCK_BYTES, 2**12 * width)
+        block_size = max(4 * BLOCK_BYTES, 2**12 * width)
         in_threads = not on_ragged_row and len(body) > block_size  # threads do not count rows
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)),
@@ -88,7 +87,7 @@ def _with_ragged_rows(
 
 def _single_spaced(data: bytes) -> np.ndarray:
     stream, blocks = io.BytesIO(data.strip() + b"\n"), []
-    while lines := stream.read(_BLOCK_BYTES) + stream.readline():
+    while lines := stream.read(BLOCK_BYTES) + stream.readline():
         text = np.frombuffer(lines.replace(b"\t", b" ").replace(b"\r", b"\n"), np.uint8)
         for side in (1, -1):  # spaces before a space or a line's end, then at a line's start
             is_space = text == ord(" ")
@@ -106,8 +105,8 @@ def _quotes_are_sound(text: np.ndarray, separator: str) -> bool:
     """
     may_border = np.isin(np.arange(256), list(f'{separator}\r\n"'.encode()))
     n_marks = 0
-    for start in range(0, len(text), _BLOCK_BYTES):
-        outside = start - 1 + np.flatnonzero(text[start : start + _BLOCK_BYTES] == ord('"'))
+    for start in range(0, len(text), BLOCK_BYTES):
+        outside = start - 1 + np.flatnonzero(text[start : start + BLOCK_BYTES] == ord('"'))
         outside[1 - n_marks % 2 :: 2] += 2
         if not may_border[text.take(outside, mode="clip")].all():
             return False

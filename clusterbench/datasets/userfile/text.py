@@ -62,13 +62,17 @@ def read_text(raw: bytes, options: ReadOptions) -> Table:
     def body() -> Iterator[delimited.Record]:
         return islice(delimited.records(data, separator), layout.start, None)
 
-    start = delimited.start_of_line(data, sample[layout.start][0])
+    first_line = sample[layout.start][0]
+    start = delimited.start_of_line(data, first_line)
     ragged = separator != delimited.SPACE  # with spaces, nobody can tell which cell is absent
     is_padded = delimited.pads_quotes(data, separator)  # Arrow cannot skip the padding
     columns = split_quickly(data, start, separator, layout.width, ragged and not is_padded)
     columns = columns or to_columns(checked_rows(body(), layout.width, ragged), layout.width)
     style = TextStyle(separator, encoding, "\r\n" if b"\r\n" in data[:100_000] else "\n")
-    return Table(columns, layout.header, line_finder(body), layout.notes, style)
+    # If each line is a row, the file's bytes need not be kept to find one.
+    is_dense = delimited.count_lines(data, start) == len(columns[0])
+    place = (lambda row: f"line {first_line + row}") if is_dense else line_finder(body)
+    return Table(columns, layout.header, place, layout.notes, style)
 
 
 def line_finder(body: Callable[[], Iterator[delimited.Record]]) -> Callable[[int], str]:

@@ -36,9 +36,7 @@ def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
     name = user_file.table.free_name("cluster")
     every_row = np.zeros(len(user_file.clustered), np.int64)
     every_row[user_file.clustered] = labels
-    has_cluster = arrow.from_numpy(user_file.clustered)
-    no_cluster = pa.nulls(1, pa.int64())[0]
-    clusters = pa.chunked_array([pc.if_else(has_cluster, arrow.from_numpy(every_row), no_cluster)])
+    clusters = arrow.with_nulls(every_row, user_file.clustered)
     try:
         with atomic_path(out) as scratch:
             if out.suffix.lower() == ".xlsx":

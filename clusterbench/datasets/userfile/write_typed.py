@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.datasets.userfile.arrow import Column, as_text, matches
+from clusterbench.datasets.userfile.arrow import (
+    Column,
+    as_text,
+    contains,
+    matches,
+    to_numpy,
+    with_nulls,
+)
 from clusterbench.datasets.userfile.numbers import read_numbers
 from clusterbench.datasets.userfile.read import UserFile
 from clusterbench.datasets.userfile.spelling import SYMBOLS
@@ -21,8 +29,6 @@ from clusterbench.errors import InputError
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _LARGEST_EXACT = 10**15
 _MEASURED_ROWS, _WIDEST = 1_000, 40
-# As a number, 007 would lose its zeros, a long id its last digits, and 5% its sign.
-_MORE_THAN_A_NUMBER = rf"^\s*(0\d|-?\d{{16,}}\s*$)|{SYMBOLS}"
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -84,7 +90,7 @@ def _cells(column: Column, numbers: np.ndarray | None) -> list[object]:
 def _write_cell(sheet: Any, row: int, column: int, cell: object, formats: dict[type, Any]) -> None:
     if isinstance(cell, bool):
         sheet.write_boolean(row, column, cell)
-    elif (isinstance(cell, float | Decimal) and math.isfinite(cell)) or (
+    elif (isinstance(cell, (float, Decimal)) and math.isfinite(cell)) or (
         isinstance(cell, int) and abs(cell) < _LARGEST_EXACT
     ):
         sheet.write_number(row, column, cell)
@@ -97,16 +103,24 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object, formats: dict[t
 def write_parquet(user_file: UserFile, name: str, clusters: Column, path: Path) -> None:
     from pyarrow.parquet import write_table
 
-    columns = [_one_type(column, numbers) for column, numbers in _with_numbers(user_file)]
-    write_table(pa.table([*columns, clusters], names=[*user_file.table.names, name]), path)
+    columns = [*(_one_type(*column) for column in _with_numbers(user_file)), clusters]
+    names = [*user_file.table.names, name]
+    repetitive = list(compress(names, map(_suits_dictionary, columns)))
+    write_table(pa.Table.from_arrays(columns, names), path, use_dictionary=repetitive)
 
 
-def _one_type(column: Column, numbers: np.ndarray | None) -> Column | pa.Array:
+def _suits_dictionary(column: Column) -> bool:
+    """Trying one on measurements that all differ would take most of the time of writing."""
+    sample = column[:_MEASURED_ROWS]
+    return column.type != pa.float64() or len(pc.unique(sample)) < 0.9 * len(sample)
+
+
+def _one_type(column: Column, numbers: np.ndarray | None) -> Column:
     """The column as numbers if that loses no cell, and otherwise as it is."""
-    if numbers is None or (np.isnan(numbers) & matches(column, r"\S")).any():
+    if numbers is None or matches(column, r"\S", among=np.isnan(numbers)).any():
         return column
-    typed = pa.array(numbers, mask=np.isnan(numbers))
-    is_whole = matches(column, r"^\s*[-+]?\d*\s*$").all()
+    typed = with_nulls(numbers, ~np.isnan(numbers))
+    is_whole = not contains(column, b".") and matches(column, r"^\s*[-+]?\d*\s*$").all()
     return typed.cast(pa.int64()) if is_whole else typed
 
 
@@ -121,7 +135,13 @@ def _with_numbers(user_file: UserFile) -> Iterator[tuple[Column, np.ndarray | No
         if found is None or found.ambiguous is not None or 2 * len(found.words) > table.n_rows:
             yield column, None
         else:
-            yield (
-                column,
-                np.where(matches(as_text(column), _MORE_THAN_A_NUMBER), np.nan, found.values),
-            )
+            yield column, np.where(_say_more(column, found.values), np.nan, found.values)
+
+
+def _say_more(text: Column, values: np.ndarray) -> np.ndarray:
+    """As a number, 007 would lose its zeros, a long id its last digits, and 5% its sign."""
+    may = None
+    if not contains(text, f" \t\r\n\f{SYMBOLS}".encode()):
+        is_long = to_numpy(pc.binary_length(text)) >= 16
+        may = to_numpy(pc.starts_with(text, "0")) | (is_long & (values == np.floor(values)))
+    return matches(text, rf"^\s*(0\d|-?\d{{16,}}\s*$)|{SYMBOLS}", among=may)
