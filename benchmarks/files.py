@@ -1,8 +1,8 @@
 """The readers and writers beside pandas, with its fastest engine for each format.
 
-The peer is told the layout, which our reader has to find, and like ours it must end with a C-ordered
-matrix of finite float64. Our writer starts from the cells as they were read from a CSV, unless the
-row says otherwise, and pandas from numbers.
+The peer is told the layout, which our reader has to find. Like ours, it must end with a C-ordered
+matrix of finite float64. Our writer starts from the cells as they were read, and pandas from
+numbers.
 """
 
 from functools import partial

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from clusterbench.datasets.userfile import delimited
-from clusterbench.datasets.userfile.limits import check_shape
 from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.quick_split import split_quickly
+from clusterbench.datasets.userfile.quick_split import has_overlong_cell, split_quickly
 from clusterbench.datasets.userfile.table import Table, quoted, to_columns
 from clusterbench.datasets.userfile.text import checked_rows, line_finder, to_utf8
 from clusterbench.errors import InputError
@@ -37,9 +36,8 @@ def read_arff(raw: bytes, options: ReadOptions) -> Table:
     columns, start = None, delimited.start_of_line(data, data_line + 1)
     if separator == "," and not data[start:].translate(None, _PLAIN):
         columns = split_quickly(data, start, separator, len(names), ragged=False)
-    if not columns or not len(columns[0]):
+    if not columns or has_overlong_cell(columns):
         columns = to_columns(checked_rows(body(), len(names), ragged=False), len(names))
-    check_shape(len(columns[0]), len(columns))
     categories = frozenset(
         i for i, kind in enumerate(kinds) if not kind.startswith(("numeric", "real", "integer"))
     )

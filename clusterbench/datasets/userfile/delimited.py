@@ -38,9 +38,10 @@ def count_lines(data: bytes, start: int) -> int:
     text, n_ends, has_returns = np.frombuffer(data, np.uint8), 0, b"\r" in data
     for at in range(start, len(text), BLOCK_BYTES):
         block = text[at : at + BLOCK_BYTES + 1]
-        n_ends += np.count_nonzero(block[:-1] == ord("\n"))
+        is_end = block[:-1] == ord("\n")
         if has_returns:
-            n_ends += np.count_nonzero((block[:-1] == ord("\r")) & (block[1:] != ord("\n")))
+            is_end |= (block[:-1] == ord("\r")) & (block[1:] != ord("\n"))
+        n_ends += int(np.count_nonzero(is_end))
     return n_ends + 1
 
 

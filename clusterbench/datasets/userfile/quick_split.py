@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.csv
 
 from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, matches
 from clusterbench.datasets.userfile.delimited import BLOCK_BYTES, SPACE
+from clusterbench.datasets.userfile.limits import check_shape
 from clusterbench.datasets.userfile.table import filled, to_columns
 
 _BLANK = r"^[\s\pZ\x0b\x1c-\x1f\x85]*$"  # all that `str.strip` removes
@@ -25,12 +27,12 @@ def split_quickly(
     if has_quotes and (separator == SPACE or not _quotes_are_sound(body, separator)):
         return None
     if separator == SPACE:
-        body = _single_spaced(data[start:])
+        body = _single_spaced(data, start)
     names = [str(column) for column in range(width)]
 
     def parse(on_ragged_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None) -> list[Column]:
         block_size = max(4 * BLOCK_BYTES, 2**12 * width)
-        in_threads = not on_ragged_row and len(body) > block_size  # threads do not count rows
+        in_threads = not on_ragged_row and len(body) > block_size  # rows get no numbers in threads
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(body)),
             pyarrow.csv.ReadOptions(
@@ -49,9 +51,18 @@ def split_quickly(
     try:
         columns = parse()
     except pa.ArrowInvalid:
-        if not ragged or not (columns := _with_ragged_rows(parse, separator, width)):
-            return None
-    return _without_blank_rows(columns)
+        columns = _with_ragged_rows(parse, separator, width) if ragged else []
+    if not columns or not len(columns[0]):
+        return None
+    columns = _without_blank_rows(columns)
+    check_shape(len(columns[0]), width)
+    return columns if len(columns[0]) else None
+
+
+def has_overlong_cell(columns: list[Column]) -> bool:
+    """Whether Python's parser might refuse one, as Arrow's has no limit."""
+    longest = (pc.max(pc.binary_length(column)).as_py() or 0 for column in columns)
+    return max(longest) > csv.field_size_limit()
 
 
 def _with_ragged_rows(
@@ -65,30 +76,29 @@ def _with_ragged_rows(
         texts.append(row.text)
         return "skip"
 
+    rows = partial(csv.reader, texts, delimiter=separator)
     try:
-        regular = parse(set_aside)
-        if any(filled(row[width:]) for row in csv.reader(texts, delimiter=separator)):
+        columns = parse(set_aside)
+        if not texts or has_overlong_cell(columns) or any(filled(row[width:]) for row in rows()):
             return []
     except (pa.ArrowInvalid, csv.Error):
         return []
-    ragged = to_columns(csv.reader(texts, delimiter=separator), width)
-    is_ragged = np.zeros(len(regular[0]) + len(places), bool)
-    is_ragged[places] = True
-    order = np.where(is_ragged, len(regular[0]) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
-    columns = []
-    for rest in ragged:
-        column = pa.chunked_array(regular.pop(0).chunks + rest.chunks)
-        if pc.max(pc.binary_length(column)).as_py() > csv.field_size_limit():
-            return []
-        is_footer = is_ragged[places[0] :].all()
-        columns.append(column if is_footer else column.take(from_numpy(order)))
+    n_regular = len(columns[0])
+    order = np.insert(
+        np.arange(n_regular), places - np.arange(len(places)), n_regular + np.arange(len(places))
+    )
+    for i, ragged in enumerate(to_columns(rows(), width)):
+        columns[i] = pa.chunked_array(columns[i].chunks + ragged.chunks)
+        if places[0] < n_regular:  # a footer is in its place already
+            columns[i] = columns[i].take(from_numpy(order))
     return columns
 
 
-def _single_spaced(data: bytes) -> np.ndarray:
-    stream, blocks = io.BytesIO(data.strip() + b"\n"), []
+def _single_spaced(data: bytes, start: int) -> np.ndarray:
+    stream, blocks = io.BytesIO(data), []
+    stream.seek(start)
     while lines := stream.read(BLOCK_BYTES) + stream.readline():
-        text = np.frombuffer(lines.replace(b"\t", b" ").replace(b"\r", b"\n"), np.uint8)
+        text = np.frombuffer(lines.replace(b"\t", b" ").replace(b"\r", b"\n") + b"\n", np.uint8)
         for side in (1, -1):  # spaces before a space or a line's end, then at a line's start
             is_space = text == ord(" ")
             is_spare = is_space & np.roll(is_space | (text == ord("\n")), -side)
