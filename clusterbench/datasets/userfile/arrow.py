@@ -43,11 +43,10 @@ def with_nulls(values: np.ndarray, is_present: np.ndarray) -> Column:
 
 
 def to_numpy(column: Column) -> np.ndarray:
-    """Numbers or truth values without nulls. The result may be read-only."""
+    """Numbers or truth values without nulls. The result is read-only."""
     if column.type == pa.bool_():
         return to_numpy(column.cast(pa.uint8())).view(bool)
-    parts = [np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    return np.from_dlpack(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
 
 
 def as_text(column: Column) -> Column:

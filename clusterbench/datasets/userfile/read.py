@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.userfile.classes import read_classes
@@ -17,6 +18,7 @@ from clusterbench.datasets.userfile.table import Table, quoted
 from clusterbench.errors import InputError
 
 _BLOCK_ROWS = 2_000
+_LARGE_BYTES = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,12 @@ class UserFile:
 
 def read_file(path: Path, options: ReadOptions) -> UserFile:
     try:
-        return _interpret(read_table(path, options), options, path.name)
+        user_file = _interpret(read_table(path, options), options, path.name)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    if user_file.dataset.features.nbytes > _LARGE_BYTES:
+        pa.default_memory_pool().release_unused()  # or the fit would add to what Arrow has kept
+    return user_file
 
 
 def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
