@@ -6,8 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from clusterbench.algorithms.base import CentreClusterer
-from clusterbench.algorithms.p_k_means import SPLIT_GAIN
-from clusterbench.algorithms.pifkm import cluster_to_split
+from clusterbench.algorithms.pifkm import SPLIT_GAIN, cluster_to_split
 from clusterbench.algorithms.starts import STARTS
 from clusterbench.algorithms.validation import (
     check_choice,
@@ -17,7 +16,7 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.kernels.lloyd import lloyd
 from clusterbench.kernels.nearest import Nearest, nearest_two
-from clusterbench.kernels.neighbours import Survey, affected_rows, survey
+from clusterbench.kernels.neighbours import Survey, affected_rows, strong_neighbours, survey
 
 _INITS = ("k-means++", "greedy-k-means++")
 # A move must save this share of the cost that it touches; less is only rounding.
@@ -113,18 +112,15 @@ def _minus_plus(
             banned[i, j] = banned[j, i] = True
             continue
         successes += 1
-        unsplittable |= _strong_neighbours(clusters, j)
+        unsplittable |= strong_neighbours(clusters.neighbours, j)
         centres = trial
         for column, update in zip(nearest, after, strict=True):
             column[rows] = update
         clusters = survey(nearest, k, None)
-        irremovable |= _strong_neighbours(clusters, i) | _strong_neighbours(clusters, j)
+        for moved in pair:
+            irremovable |= strong_neighbours(clusters.neighbours, moved)
         irremovable[[i, j]] = True
     return centres, moves
-
-
-def _strong_neighbours(clusters: Survey, of: int) -> np.ndarray:
-    return clusters.neighbours[of] & clusters.neighbours[:, of]
 
 
 def _next_pair(
@@ -132,7 +128,7 @@ def _next_pair(
 ) -> tuple[int, int] | None:
     """The cluster i to split and the cluster j to remove. An i with no cheap j is marked."""
     gains, losses, neighbours = SPLIT_GAIN * clusters.costs, clusters.losses, clusters.neighbours
-    while (i := cluster_to_split(gains, unsplittable)) is not None:
+    while (i := cluster_to_split(gains, unsplittable)) >= 0:
         allowed = (losses < gains[i]) & ~(
             irremovable | banned[i] | neighbours[i] | neighbours[:, i]
         )

@@ -1,6 +1,6 @@
 """PIFKM+−: k-means, then moves that split a costly cluster and remove a cheap one.
 
-The steps are numbered as in section 3.3 of the paper. The move itself is in `p_k_means`.
+The steps are numbered as in section 3.3 of the paper. The move itself is in `kernels.local_move`.
 """
 
 from typing import Any, Self
@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from clusterbench.algorithms.base import CentreClusterer
-from clusterbench.algorithms.p_k_means import Solution, load_move_kernels
 from clusterbench.algorithms.starts import random_rows
 from clusterbench.algorithms.validation import (
     check_n_clusters,
@@ -17,7 +16,13 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.errors import InputError
-from clusterbench.kernels.lloyd import tallied_lloyd
+from clusterbench.kernels.jit import helper, jit
+from clusterbench.kernels.lloyd import lloyd_with_state
+from clusterbench.kernels.local_search import Solution
+from clusterbench.kernels.neighbours import are_strong, strong_neighbours
+
+# An even split that halves the distances saves this share of a cluster's cost.
+SPLIT_GAIN = 0.75
 
 
 class PIFKMeans(CentreClusterer):
@@ -72,49 +77,86 @@ class PIFKMeans(CentreClusterer):
 
         # Step 1.
         self.initial_centers_ = random_rows(points, weights, k, 1, rng)[0]
-        start, tally = tallied_lloyd(points, self.initial_centers_, weights)
-        load_move_kernels()
-        solution = Solution(points, weights, start.centres, tally)
-        moves = _split_and_remove(solution, rng, self.undo_bad_moves)
-        result = start if solution.centres is start.centres else solution.clustering()
+        start, run = lloyd_with_state(points, self.initial_centers_, weights)
+        with Solution(run) as solution:
+            solution.refresh()
+            tried, kept = _split_and_remove(solution, weights, rng, bool(self.undo_bad_moves))
+            result = solution.clustering() if kept else start
         if self.undo_bad_moves and result.cost >= start.cost:
             result = start  # The moves gained no more than rounding.
-        self._keep(result._replace(iterations=start.iterations + moves))
+        self._keep(result._replace(iterations=start.iterations + tried))
         return self
 
 
-def _split_and_remove(solution: Solution, rng: np.random.Generator, undo_bad_moves: bool) -> int:
-    """Steps 2 to 11. Returns the number of moves tried."""
-    k = len(solution.centres)
+def _split_and_remove(
+    solution: Solution, weights: np.ndarray | None, rng: np.random.Generator, undo_bad_moves: bool
+) -> tuple[int, int]:
+    """Steps 2 to 11. Returns how many moves were tried, and how many kept."""
+    k, clusters = len(solution.centres), solution.survey
     unsplittable, irremovable, spared = np.zeros((3, k), dtype=bool)
-    for moves in range(k // 2):
-        i = cluster_to_split(solution.gains, unsplittable)
-        if i is None or (j := _cluster_to_remove(solution, i, irremovable | spared)) is None:
-            return moves
-        former_neighbours = solution.strong_neighbours[j]
-        kept = solution.p_k_means(i, j, rng, only_if_cheaper=undo_bad_moves)  # Step 7.
+    tried = kept = 0
+    while tried < k // 2 and (pair := _next_pair(*clusters, unsplittable, irremovable | spared)):
+        i, j = pair
+        tried += 1
+        in_i = solution.labels == i
+        members = (in_i if weights is None else in_i & (weights > 0)).nonzero()[0]
+        former_neighbours = strong_neighbours(clusters.neighbours, j)
+        # Step 7.
+        is_kept = solution.p_k_means(i, j, members[rng.integers(len(members))], undo_bad_moves)
         # Step 8, and section 2.1: the new strong neighbours are spared for one round.
         irremovable[j] = True
         spared[:] = False
-        if kept:
+        if is_kept:
+            kept += 1
             irremovable[i] = True
             unsplittable |= former_neighbours
-            spared |= solution.strong_neighbours[i] | solution.strong_neighbours[j]
-    return k // 2
+            for moved in pair:
+                spared |= strong_neighbours(clusters.neighbours, moved)
+    return tried, kept
 
 
-def cluster_to_split(gains: np.ndarray, unsplittable: np.ndarray) -> int | None:
-    """Steps 3 and 4: the largest gain allowed, unless half of the clusters have a larger one."""
-    i = int(np.where(unsplittable, -1.0, gains).argmax())
-    return None if unsplittable[i] or np.count_nonzero(gains > gains[i]) >= len(gains) / 2 else i
+@jit
+def _next_pair(
+    costs: np.ndarray,
+    losses: np.ndarray,
+    neighbours: np.ndarray,
+    unsplittable: np.ndarray,
+    irremovable: np.ndarray,
+) -> tuple[int, int] | None:
+    """The cluster i to split and the cluster j to remove, if there are both."""
+    i = cluster_to_split(costs, unsplittable)
+    j = -1 if i < 0 else _cluster_to_remove(costs[i], losses, neighbours, i, irremovable)
+    return None if j < 0 else (i, j)
 
 
-def _cluster_to_remove(solution: Solution, i: int, irremovable: np.ndarray) -> int | None:
-    """Steps 5 and 6: the smallest loss allowed, unless half of the clusters have a smaller one."""
-    losses, strong = solution.losses, solution.strong_neighbours
-    allowed = (losses < solution.gains[i]) & ~(irremovable | strong[i])
-    allowed[i] = False
-    for j in sorted(allowed.nonzero()[0].tolist(), key=losses.__getitem__):
-        if strong[j].any():
-            return None if np.count_nonzero(losses < losses[j]) >= len(losses) / 2 else j
-    return None
+@jit
+def cluster_to_split(costs: np.ndarray, unsplittable: np.ndarray) -> int:
+    """Steps 3 and 4: the largest gain allowed, or -1 if half of the clusters gain more."""
+    i = -1
+    for cluster in range(len(costs)):
+        if not unsplittable[cluster] and (i < 0 or costs[cluster] > costs[i]):
+            i = cluster
+    return i if i >= 0 and _in_better_half(costs, i, 1.0) else -1
+
+
+@helper
+def _cluster_to_remove(
+    cost: float, losses: np.ndarray, neighbours: np.ndarray, i: int, irremovable: np.ndarray
+) -> int:
+    """Steps 5 and 6: the smallest loss allowed, or -1 if half of the clusters lose less."""
+    j, lowest = -1, SPLIT_GAIN * cost
+    for cluster in range(len(losses)):
+        barred = cluster == i or irremovable[cluster] or are_strong(neighbours, i, cluster)
+        if losses[cluster] < lowest and not barred:
+            for other in range(len(losses)):
+                if are_strong(neighbours, cluster, other):
+                    j, lowest = cluster, losses[cluster]
+    return j if j >= 0 and _in_better_half(losses, j, -1.0) else -1
+
+
+@helper
+def _in_better_half(values: np.ndarray, chosen: int, direction: float) -> bool:
+    better = 0
+    for value in values:
+        better += direction * value > direction * values[chosen]
+    return better < len(values) / 2

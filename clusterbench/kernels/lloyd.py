@@ -26,7 +26,6 @@ from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.screening import new_room
 from clusterbench.kernels.simd import LANES, empty_vectors
 from clusterbench.kernels.sums import cost_about
-from clusterbench.kernels.tally import Tally
 from clusterbench.kernels.threads import map_ranges
 
 MAX_ITER = 10_000
@@ -63,12 +62,12 @@ def lloyd(
     return _result(_finish(new_run(points, centres[np.newaxis], weights, max_iter, tol, moving)))
 
 
-def tallied_lloyd(
+def lloyd_with_state(
     points: np.ndarray, centres: np.ndarray, weights: np.ndarray | None
-) -> tuple[Clustering, Tally]:
-    """The result of `lloyd`, and the sums of its clusters."""
+) -> tuple[Clustering, Run]:
+    """The result of `lloyd`, and the state that it ended in, for a search to go on from."""
     run = _finish(new_run(points, centres[np.newaxis], weights, MAX_ITER, 0.0, None))
-    return _result(run), Tally(run.sums[-1], run.sizes[-1])
+    return _result(run), run
 
 
 def cheapest_lloyd(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.jit import frozen, jit
+from clusterbench.kernels.jit import frozen, helper, jit
 from clusterbench.kernels.nearest import Nearest
 from clusterbench.kernels.sums import as_weights, weight_of
 
@@ -24,6 +24,16 @@ def survey(nearest: Nearest, k: int, weights: np.ndarray | None) -> Survey:
     return found
 
 
+def strong_neighbours(neighbours: np.ndarray, of: int) -> np.ndarray:
+    """The clusters that are neighbours of one, and have it as a neighbour."""
+    return neighbours[of] & neighbours[:, of]
+
+
+@helper
+def are_strong(neighbours: np.ndarray, one: int, other: int) -> bool:
+    return neighbours[one, other] and neighbours[other, one]
+
+
 def affected_rows(nearest: Nearest, centres: np.ndarray) -> np.ndarray:
     """The points whose nearest or second-nearest centre is among those flagged in `centres`."""
     rows = np.empty(len(nearest.first), np.int64)
@@ -32,11 +42,17 @@ def affected_rows(nearest: Nearest, centres: np.ndarray) -> np.ndarray:
 
 @jit
 def _survey(nearest: Nearest, weights: np.ndarray, found: Survey) -> None:
-    for row in range(len(nearest.first)):
+    survey_rows(nearest, weights, found, range(len(nearest.first)))
+
+
+@helper
+def survey_rows(nearest: Nearest, weights: np.ndarray, found: Survey, rows: range) -> None:
+    for row in rows:
         weight, cluster = weight_of(weights, row), np.uint32(nearest.first[row])
         found.costs[cluster] += weight * nearest.to_first[row]
         found.losses[cluster] += weight * (nearest.to_second[row] - nearest.to_first[row])
-        if weight > 0:
+        # Threads may share `neighbours`, so it is written only when there is news.
+        if weight > 0 and not found.neighbours[cluster, np.uint32(nearest.second[row])]:
             found.neighbours[cluster, np.uint32(nearest.second[row])] = True
 
 

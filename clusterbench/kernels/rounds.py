@@ -18,16 +18,17 @@ chunks or never arrive, and the job still ends, with the same result.
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numba import types
 
-from clusterbench.kernels.jit import helper, intrinsic
+from clusterbench.kernels.jit import helper, intrinsic, jit
 from clusterbench.kernels.threads import submit, thread_count
 
-# A board is an integer array: these two slots, then a flag for each chunk that waits for a thread.
-_OVER, _UNFINISHED, _FLAGS = 0, 1, 2
+# A board is an integer array: these slots, then a flag for each chunk that waits for a thread.
+# The caller, whose seat is 0, leaves when the job is done. The others stay until dismissed.
+_DONE, _DISMISSED, _UNFINISHED, _FLAGS = range(4)
 # An idle thread looks this often (some 100 µs) and then naps, in case its core is wanted.
 _LOOKS = 100_000
 _NAP_SECONDS = 1e-4
@@ -35,30 +36,47 @@ _NAP_SECONDS = 1e-4
 STEPS_PER_CALL = 2**30
 
 
-def run_rounds(kernel: Callable[..., bool], state: Any, chunks: int, chunk_steps: int) -> None:
-    """Run `kernel(state, board, seat, turns)` on the threads until it ends its last round."""
-    board = new_board(chunks)
-    turns = max(1, STEPS_PER_CALL // chunk_steps)
+class Team:
+    """Runs `kernel(state, board, seat, turns)` on the threads, which stand by between jobs."""
 
-    def take_part(seat: int) -> None:
-        while not board[_OVER]:
-            if not kernel(state, board, seat, turns) and not board[_OVER]:
+    def __init__(
+        self, kernel: Callable[..., bool], state: Any, chunks: int, chunk_steps: int
+    ) -> None:
+        self._kernel, self._state, self._chunks = kernel, state, chunks
+        self._board = np.zeros(_FLAGS + chunks, np.int64)
+        self._turns = max(1, STEPS_PER_CALL // chunk_steps)
+
+    def __enter__(self) -> Self:
+        if self._chunks > 1:
+            # Compile here, not in a thread that may outlive the call.
+            self._kernel(self._state, self._board, 0, 0)
+            threads = min(self._chunks, thread_count())
+            try:
+                for thread in range(1, threads):
+                    submit(self._take_part, thread * self._chunks // threads, _DISMISSED)
+            except BaseException:
+                self.__exit__()
+                raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._board[_DISMISSED] = 1
+
+    def run(self) -> None:
+        """Do one job: open a round, and return when the kernel ends its last."""
+        _begin_job(self._board)
+        self._take_part(0, _DONE)
+
+    def _take_part(self, seat: int, until: int) -> None:
+        board = self._board
+        while not board[until]:
+            if not self._kernel(self._state, board, seat, self._turns) and not board[until]:
                 time.sleep(_NAP_SECONDS)
 
-    try:
-        if chunks > 1:
-            kernel(state, board, 0, 0)  # Compile here, not in a thread that may outlive the call.
-            threads = min(chunks, thread_count())
-            for thread in range(1, threads):
-                submit(take_part, thread * chunks // threads)
-        take_part(0)
-    finally:
-        board[_OVER] = 1
 
-
-def new_board(chunks: int) -> np.ndarray:
-    """A board with its first round open."""
-    return np.array([0, chunks] + [1] * chunks, dtype=np.int64)
+def run_rounds(kernel: Callable[..., bool], state: Any, chunks: int, chunk_steps: int) -> None:
+    with Team(kernel, state, chunks, chunk_steps) as team:
+        team.run()
 
 
 def _atomic(operation: Callable[..., Any]) -> Any:
@@ -85,7 +103,7 @@ def claim(board: np.ndarray, seat: int) -> int:
     """
     chunk = seat
     for _ in range(_LOOKS):
-        if _read(board, _OVER, 0):
+        if _read(board, _DISMISSED if seat else _DONE, 0):
             break
         if _read(board, _FLAGS + chunk, 0) and _swap(board, _FLAGS + chunk, 0):
             return chunk
@@ -106,4 +124,10 @@ def end_round(board: np.ndarray, go_on: bool) -> None:
         for slot in range(_FLAGS, len(board)):
             _swap(board, slot, 1)
     else:
-        _swap(board, _OVER, 1)
+        _swap(board, _DONE, 1)
+
+
+@jit
+def _begin_job(board: np.ndarray) -> None:
+    _swap(board, _DONE, 0)
+    end_round(board, np.bool_(True))

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_blobs
 
 from clusterbench import KMeans, PIFKMeans
-from clusterbench.algorithms.p_k_means import Solution
 from clusterbench.datasets.named import load_named
-from clusterbench.kernels.lloyd import tallied_lloyd
+from clusterbench.kernels.lloyd import lloyd, lloyd_with_state
+from clusterbench.kernels.local_search import Solution
 from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances
 
 
@@ -65,9 +65,9 @@ def pair(X, k, seed, weights=None):
 
 
 @pytest.mark.parametrize("undo", [True, False])
-@pytest.mark.parametrize("seed", range(6))
-def test_it_takes_the_papers_steps(seed, undo):
-    X = make_blobs(500, 2 + seed % 2, centers=16, center_box=(-20, 20), random_state=seed)[0]
+@pytest.mark.parametrize(("seed", "rows"), list(enumerate([500] * 6 + [9000])))
+def test_it_takes_the_papers_steps(seed, rows, undo):
+    X = make_blobs(rows, 2 + seed % 2, centers=16, center_box=(-20, 20), random_state=seed)[0]
     centres, moves = plain_pifkm(X, 16, seed, undo)
     model = PIFKMeans(16, undo_bad_moves=undo, random_state=seed).fit(X)
     assert moves > 0
@@ -87,14 +87,42 @@ def test_it_starts_from_kmeans_and_never_costs_more(seed, k, whole, weighted):
     assert len(set(improved.labels_)) == k
 
 
+def solution_from(X, centres, weights=None):
+    solution = Solution(lloyd_with_state(X, centres, weights)[1])
+    solution.refresh()
+    return solution
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3))
+def test_a_move_among_ties_and_weights_is_two_runs_of_lloyd(seed, features):
+    rng = np.random.default_rng(seed)
+    X, weights = rng.integers(12, size=(90, features)) * 1.0, rng.integers(3, size=90) * 1.0
+    solution = solution_from(X, X[:6], weights)
+    for i, j in rng.permutation(6).reshape(3, 2):
+        two = np.column_stack(solution._local.nearest[:2])
+        neighbours, expected = solution.survey.neighbours, solution.centres.copy()
+        adjacent = neighbours[j] & neighbours[:, j] & ~np.isin(range(6), [i, j])
+        target = rng.choice(np.flatnonzero(weights * (two == i).any(axis=1)).tolist() or [0])
+        expected[j] = X[target]
+        rows = (adjacent[two] | (two == j)).any(axis=1) & (weights > 0)
+        labels = squared_distances(X[rows], expected).argmin(axis=1)
+        for c in np.intersect1d(np.flatnonzero(adjacent), labels):
+            expected[c] = np.average(X[rows][labels == c], 0, weights[rows][labels == c])
+        rows, moving = (two == i).any(axis=1), np.isin(range(6), [i, j])
+        if rows.any():
+            expected = lloyd(X[rows], expected, weights=weights[rows], moving=moving).centres
+            assert solution.p_k_means(i, j, target, only_if_cheaper=False)
+            assert_array_equal(solution.centres, expected)
+
+
 def test_a_move_reads_only_the_affected_points():
     X = np.array([0, 1, 2, 3, 100, 101, 130, 131, 1000, 1001, 1010, 1011.0])[:, None]
     centres = np.array([[0.5], [2.5], [115.5], [1000.5], [1010.5]])
-    solution = Solution(X, None, centres, tallied_lloyd(X, centres, None)[1])
+    solution = solution_from(X, centres)
     X[8:] = 2.0  # These would drag a centre if they were read.
-    assert solution.p_k_means(2, 0, np.random.default_rng(0), only_if_cheaper=True)
+    assert solution.p_k_means(2, 0, 4, only_if_cheaper=True)
     assert sorted(solution.centres[:, 0]) == [1.5, 100.5, 130.5, 1000.5, 1010.5]
-    assert solution.nearest.first[8:].tolist() == [3, 3, 4, 4]
+    assert solution.labels[8:].tolist() == [3, 3, 4, 4]
 
 
 @pytest.mark.parametrize(

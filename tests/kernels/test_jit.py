@@ -9,7 +9,7 @@ import pytest
 
 import clusterbench
 from clusterbench import KMeans, PIFKMeans
-from clusterbench.kernels import lloyd, nearest, neighbours, seeding
+from clusterbench.kernels import lloyd, local_search, seeding
 
 CALLEE = "from clusterbench.kernels.jit import helper\n@helper\ndef value(): return {}\n"
 CALLER = """from clusterbench.kernels.callee import value
@@ -70,7 +70,7 @@ for model in (PIFKMeans(random_state=0), KMeans(n_init=5)):
 
 def test_no_type_or_layout_of_input_compiles_a_fit_again():
     X = np.random.default_rng(0).integers(1000, size=(300, 2))
-    kernels = lloyd._take_turns, seeding._take_turns, nearest._rank_range, neighbours._survey
+    kernels = lloyd._take_turns, seeding._take_turns, local_search._take_turns
     counts = set()
     for table in (X, X.astype(np.float32), np.asfortranarray(X, float), X.astype(float)[::2]):
         for weights in (None, [2] * len(table)):

@@ -10,8 +10,6 @@ from clusterbench.kernels.labelling import nearest_centres
 from clusterbench.kernels.lloyd import cheapest_lloyd, lloyd
 from clusterbench.kernels.nearest import distances, nearest_two
 from clusterbench.kernels.neighbours import affected_rows, survey
-from clusterbench.kernels.pair import settle_pair
-from clusterbench.kernels.reranking import rerank
 from clusterbench.kernels.seeding import d2_sample
 from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances, true_cost
 
@@ -68,33 +66,6 @@ def test_labels_and_distances_with_ties(seed, features, n, dtype):
     table = squared_distances(X, centres)
     assert_array_equal(nearest_centres(X.astype(dtype), centres * 1.0), table.argmin(axis=1))
     assert_array_equal(distances(X.astype(dtype), centres), np.sqrt(table))
-
-
-@given(seeds, st.integers(1, 5))
-def test_reranking_equals_ranking_afresh(seed, features):
-    rng = np.random.default_rng(seed)
-    X, (before, after) = (
-        rng.integers(4, size=(90, features)),
-        rng.integers(4, size=(2, 9, features)),
-    )
-    moved = (rng.random(9) < 0.4) | (np.arange(9) == seed % 9)
-    centres, rows = np.where(moved[:, None], after, before), np.flatnonzero(rng.random(90) < 0.7)
-    found = rerank(X, centres, rows, nearest_two(X, before), moved, moved | (rng.random(9) < 0.2))
-    table = squared_distances(X[rows], centres)
-    assert_array_equal(found, [table.argmin(axis=1), table.min(axis=1)])
-
-
-@given(seeds, st.integers(1, 3))
-def test_a_pair_settles_as_in_lloyd(seed, features):
-    rng = np.random.default_rng(seed)
-    X, centres = rng.integers(9, size=(90, features)), rng.integers(9, size=(5, features)) * 1.0
-    moving, rows = rng.permutation(5) < 2, np.flatnonzero(rng.random(90) < 0.7)
-    weights = rng.integers(3, size=90) * 1.0
-    expected = lloyd(X[rows], centres, weights=weights[rows], moving=moving).centres
-    table = np.where(moving, np.inf, squared_distances(X[rows], centres))
-    fixed = table.argmin(axis=1).astype(np.int32)
-    settle_pair(X, weights, rows, centres, moving, fixed, table.min(axis=1))
-    assert_array_equal(centres, expected)
 
 
 @pytest.mark.parametrize("size", [1e12, 1e20, 1e40])

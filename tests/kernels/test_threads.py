@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from clusterbench import KMeans
+from clusterbench import KMeans, PIFKMeans
 from clusterbench.kernels import rounds
 from clusterbench.kernels.threads import map_ranges, thread_count
 
@@ -40,6 +41,17 @@ def test_any_number_of_threads_gives_the_same_bits(threads, monkeypatch):
     expected = fingerprint()
     monkeypatch.setattr(rounds, "thread_count", lambda: threads)
     assert fingerprint() == expected
+
+
+@pytest.mark.parametrize("threads", [1, 3, 16])
+def test_any_number_of_threads_makes_the_same_local_moves(threads, monkeypatch):
+    table = X[:, :2] ** 3
+    expected = PIFKMeans(30, undo_bad_moves=False, random_state=0).fit(table)
+    assert expected.inertia_ != KMeans(30, init="random", random_state=0).fit(table).inertia_
+    monkeypatch.setattr(rounds, "thread_count", lambda: threads)
+    model = clone(expected).fit(table)
+    assert model.cluster_centers_.tobytes() == expected.cluster_centers_.tobytes()
+    assert model.inertia_ == expected.inertia_
 
 
 def test_concurrent_fits_do_not_disturb_each_other():
