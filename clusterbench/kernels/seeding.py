@@ -10,8 +10,9 @@ from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.simd import LANES, empty_vectors, lane_sum, load, minimum, splat, store
 from clusterbench.kernels.sums import UNWEIGHTED, weight_of
 
-# Costs are kept for each segment of this many points, so that a draw looks into only one.
-_SEGMENT = 16 * LANES
+# Costs are kept for each segment of points, so that a draw looks into only one. A draw measures its
+# segment again, on one thread, so a wide table's segments have fewer blocks.
+_SEGMENT_VECTORS, _SEGMENT_BLOCKS = 192, 16
 
 
 class Seeding(NamedTuple):
@@ -23,6 +24,7 @@ class Seeding(NamedTuple):
     chosen: np.ndarray  # Rows, by start and centre.
     rounds: np.ndarray  # How many are over.
     chunks: int
+    segment_rows: int
     blocks: np.ndarray  # The points, transposed once.
     distances: np.ndarray  # Squared, to the nearest centre taken in; zero past the last point.
     on_trial: np.ndarray  # The row last chosen, then the candidates.
@@ -36,7 +38,8 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
     k-means++. The result holds row numbers, by start and centre.
     """
     (n, features), (starts, k, trials) = points.shape, draws.shape
-    blocks, segments = -(-n // LANES), -(-n // _SEGMENT)
+    segment_rows = LANES * min(-(-_SEGMENT_VECTORS // features), _SEGMENT_BLOCKS)
+    blocks, segments = -(-n // LANES), -(-n // segment_rows)
     chosen = np.empty((starts, k), np.int64)
     if weights is None:
         chosen[:, 0] = draws[:, 0, 0] * n
@@ -52,6 +55,7 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
         chosen,
         rounds=np.zeros(1, np.int64),
         chunks=chunks,
+        segment_rows=segment_rows,
         blocks=empty_vectors(blocks * features),
         distances=empty_vectors(blocks),
         on_trial=np.full(trials + 1, chosen[0, 0]),
@@ -81,9 +85,16 @@ def _take_turns(seeding: Seeding, board: np.ndarray, seat: int, turns: int) -> b
 
 
 @helper
+def _ends(seeding: Seeding, segment: int) -> tuple[int, int]:
+    start = segment * seeding.segment_rows
+    return start, min(start + seeding.segment_rows, len(seeding.points))
+
+
+@helper
 def _clear(seeding: Seeding, segment: int, rows: np.ndarray) -> None:
     n, features = seeding.points.shape
-    for at in range(segment * _SEGMENT, min((segment + 1) * _SEGMENT, n), LANES):
+    start, stop = _ends(seeding, segment)
+    for at in range(start, stop, LANES):
         if seeding.rounds[0] == 0:
             name_rows(rows, at, n)
             fill_block(seeding.blocks[at * features :], seeding.points, rows)
@@ -95,10 +106,11 @@ def _clear(seeding: Seeding, segment: int, rows: np.ndarray) -> None:
 def _try_out(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> None:
     """Take in the first row on trial, and find the segment's cost with each of `tried` rows."""
     points, on_trial = seeding.points, seeding.on_trial
-    n, features = points.shape
+    features = points.shape[1]
     for trial in range(tried + 1):
         store(totals, trial * LANES, splat(0.0))
-    for at in range(segment * _SEGMENT, min((segment + 1) * _SEGMENT, n), LANES):
+    start, stop = _ends(seeding, segment)
+    for at in range(start, stop, LANES):
         block, current = seeding.blocks[at * features :], load(seeding.distances, at)
         weights = load(seeding.weights, at) if len(seeding.weights) else splat(1.0)
         for trial in range(0, tried, 2):
@@ -149,8 +161,8 @@ def _row_at(seeding: Seeding, best: int, target: float, totals: np.ndarray) -> i
                 break
             target -= cost
     _try_out(seeding, segment, np.int64(1), totals)
-    row = segment * _SEGMENT
-    for other in range(row, min(row + _SEGMENT, len(seeding.points))):
+    row, stop = _ends(seeding, segment)
+    for other in range(row, stop):
         cost = weight_of(seeding.weights, other) * seeding.distances[other]
         if cost > 0:
             row = other
