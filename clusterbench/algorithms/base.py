@@ -11,7 +11,13 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted
 
-from clusterbench.algorithms.validation import check_new_points, check_weights
+from clusterbench.algorithms.validation import (
+    LARGEST_VALUE,
+    check_columns,
+    check_values,
+    check_weights,
+    refuse_values,
+)
 from clusterbench.kernels.labelling import nearest_centres
 from clusterbench.kernels.lloyd import Clustering
 from clusterbench.kernels.nearest import distances, nearest_two
@@ -24,15 +30,17 @@ class CentreClusterer(
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre of each row; the lowest index among equally near ones."""
-        return nearest_centres(self._new_points(X), self.cluster_centers_)
+        table = self._new_table(X)
+        labels = nearest_centres(table, self.cluster_centers_, LARGEST_VALUE)
+        return refuse_values(table, "X") if labels is None else labels
 
     def transform(self, X: Any) -> np.ndarray:
         """The Euclidean distance from each row to each centre."""
-        return distances(self._new_points(X), self.cluster_centers_)
+        return distances(check_values(self._new_table(X), "X"), self.cluster_centers_)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the sum of squared distances to the nearest centres, so that higher is better."""
-        points = self._new_points(X)
+        points = check_values(self._new_table(X), "X")
         weights = check_weights(sample_weight, points)
         squared = nearest_two(points, self.cluster_centers_).to_first
         return -float(np.sum(squared if weights is None else squared * weights))
@@ -41,7 +49,7 @@ class CentreClusterer(
         self.labels_, self.cluster_centers_, self.n_iter_, self.inertia_ = clustering
         self._n_features_out = len(clustering.centres)
 
-    def _new_points(self, X: Any) -> np.ndarray:
+    def _new_table(self, X: Any) -> np.ndarray:
         if not hasattr(self, "cluster_centers_"):  # Asking scikit-learn takes longer than one row.
             check_is_fitted(self)
-        return check_new_points(self, X)
+        return check_columns(self, X)

@@ -84,14 +84,14 @@ class KMeans(CentreClusterer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         self._validate_params()
-        points = check_points(self, X)
+        points = check_points(self, X, keep_float32=True)
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
         max_iter = int(self.max_iter)
-        tol = float(self.tol * points.var(axis=0).mean()) if self.tol else 0.0
+        tol = float(self.tol * points.var(axis=0, dtype=float).mean()) if self.tol else 0.0
         starts = self._starts(points, weights, k)
         best, start = cheapest_lloyd(points, starts, weights=weights, max_iter=max_iter, tol=tol)
-        self.initial_centers_ = start.copy()
+        self.initial_centers_ = start.astype(float)
         self._keep(best)
         return self
 

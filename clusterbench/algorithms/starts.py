@@ -12,6 +12,7 @@ import numpy as np
 
 from clusterbench.algorithms.ccia import ccia
 from clusterbench.algorithms.kd_density import kd_density
+from clusterbench.kernels.jit import frozen
 from clusterbench.kernels.seeding import d2_sample
 
 Start = Callable[[np.ndarray, np.ndarray | None, int, int, np.random.Generator], np.ndarray]
@@ -42,7 +43,7 @@ def greedy_kmeans_plus_plus(
 def _deterministic(start: Callable[[np.ndarray, int], np.ndarray]) -> Start:
     """These know no weights: they see each row of positive weight once."""
     return lambda points, weights, k, *_: start(
-        points if weights is None else points[weights > 0], k
+        frozen(points if weights is None else points[weights > 0]), k
     )
 
 

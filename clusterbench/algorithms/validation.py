@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -20,20 +20,20 @@ SMALLEST_DIFFERENCE = 1e-100
 LARGEST_WEIGHT = 1e50
 
 
-def check_points(estimator: BaseEstimator, X: Any) -> np.ndarray:
+def check_points(estimator: BaseEstimator, X: Any, *, keep_float32: bool = False) -> np.ndarray:
     """`X` as a read-only, C-ordered table of finite float64. The estimator records its columns."""
     if _is_plain(estimator, X):
         estimator.n_features_in_ = X.shape[1]
     else:
         X = validate_data(estimator, X, dtype="numeric", ensure_all_finite=False)
-    return check_values(_as_float64(X), "X")
+    return check_values(X if keep_float32 and X.dtype == np.float32 else _as_float64(X), "X")
 
 
-def check_new_points(estimator: BaseEstimator, X: Any) -> np.ndarray:
-    """The same after `fit`: the columns must match, and float32 stays float32."""
-    if not (_is_plain(estimator, X) and X.shape[1] == estimator.n_features_in_):
-        X = validate_data(estimator, X, reset=False, dtype="numeric", ensure_all_finite=False)
-    return check_values(X, "X")
+def check_columns(estimator: BaseEstimator, X: Any) -> np.ndarray:
+    """`X` as a table of numbers with the columns that `fit` saw. Its values are not looked at."""
+    if _is_plain(estimator, X) and X.shape[1] == estimator.n_features_in_:
+        return X
+    return validate_data(estimator, X, reset=False, dtype="numeric", ensure_all_finite=False)
 
 
 def _is_plain(estimator: BaseEstimator, X: Any) -> bool:
@@ -57,8 +57,13 @@ def _as_float64(table: np.ndarray) -> np.ndarray:
 
 def check_values(table: np.ndarray, name: str) -> np.ndarray:
     table = frozen_floats(table)
-    if all_within(table, LARGEST_VALUE):
-        return table
+    if not all_within(table, LARGEST_VALUE):
+        refuse_values(table, name)
+    return table
+
+
+def refuse_values(table: np.ndarray, name: str) -> NoReturn:
+    """Name the first value that is not a number within range."""
     table = frozen(table)
     row, column = np.unravel_index(np.argmin(np.abs(table) <= LARGEST_VALUE), table.shape)
     value, place = table[row, column], f"at row {row}, column {column} (counted from 0)"

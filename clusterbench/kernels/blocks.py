@@ -80,7 +80,7 @@ def distances_to_pair(block: np.ndarray, one: np.ndarray, other: np.ndarray) -> 
     """Squared distances to two centres: several sums at once keep the processor busy."""
     to_one = to_other = splat(0.0)
     for feature in range(len(one)):
-        values = load(block, feature * LANES)
+        values = cast(load(block, feature * LANES), np.float64)
         to_one = _add_square(to_one, values, one[feature])
         to_other = _add_square(to_other, values, other[feature])
     return to_one, to_other

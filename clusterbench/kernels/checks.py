@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterbench.kernels.jit import frozen, frozen_floats, jit
+from clusterbench.kernels.jit import frozen_floats, helper, jit
 from clusterbench.kernels.threads import map_ranges
 
 
@@ -14,11 +14,16 @@ def all_within(values: np.ndarray, limit: float) -> bool:
 
 def count_distinct(points: np.ndarray, enough: int, resolution: float) -> int:
     """Count the rows that differ by more than `resolution` in some column, but stop at `enough`."""
-    return _count_distinct(frozen(points), np.empty(enough, np.int64), resolution)
+    return _count_distinct(frozen_floats(points), np.empty(enough, np.int64), resolution)
 
 
 @jit
 def _within(values: np.ndarray, limit: float) -> bool:
+    return within(values, limit)
+
+
+@helper
+def within(values: np.ndarray, limit: float) -> bool:
     inside = 0
     for at in range(len(values)):
         inside += abs(values[at]) <= limit

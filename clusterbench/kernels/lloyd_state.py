@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbench.kernels.directions import Directions
-from clusterbench.kernels.jit import frozen, helper
+from clusterbench.kernels.jit import frozen, frozen_floats, helper
 from clusterbench.kernels.screening import Room, Screen, directions_for, new_screen
 from clusterbench.kernels.sums import add_point, as_weights, weight_of
 
@@ -72,7 +72,7 @@ def new_run(
     n, (runs, k, features) = len(points), starts.shape
     chunks = chunk_count(n, k, features)
     return Run(
-        frozen(points),
+        frozen_floats(points),
         as_weights(weights),
         min(int(max_iter), 2**62),
         float(tol),

@@ -64,7 +64,7 @@ def new_screen(k: int, typical: np.ndarray) -> Screen:
     many = features >= MANY_FEATURES
     return Screen(
         np.empty((k, features)),
-        np.array(typical[:: len(typical) // 128 + 1].mean(axis=0) if many else typical[0], float),
+        typical[:: len(typical) // 128 + 1].mean(0, float) if many else typical[0].astype(float),
         np.empty((0 if many else k, features), np.float32),
         new_directions(k, features) if many else _NO_DIRECTIONS,
     )

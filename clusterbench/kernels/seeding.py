@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbench.kernels.blocks import distances_to_pair, fill_block, name_rows
-from clusterbench.kernels.jit import frozen, helper, jit
+from clusterbench.kernels.jit import frozen, frozen_floats, helper, jit
 from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.simd import LANES, empty_vectors, lane_sum, load, minimum, splat, store
 from clusterbench.kernels.sums import UNWEIGHTED, weight_of
@@ -25,9 +25,10 @@ class Seeding(NamedTuple):
     rounds: np.ndarray  # How many are over.
     chunks: int
     segment_rows: int
-    blocks: np.ndarray  # The points, transposed once.
+    blocks: np.ndarray  # The points, transposed once, in their own float type.
     distances: np.ndarray  # Squared, to the nearest centre taken in; zero past the last point.
     on_trial: np.ndarray  # The row last chosen, then the candidates.
+    positions: np.ndarray  # Of those rows, in float64.
     costs: np.ndarray  # With each of those as a centre, by segment.
 
 
@@ -48,17 +49,19 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
         chosen[:, 0] = np.searchsorted(running, draws[:, 0, 0] * running[-1], side="right")
     steps = n * (features + 2) * (trials + 1)
     chunks = max(1, min(steps // 2**17, segments, 64))
+    points = frozen_floats(points)
     seeding = Seeding(
-        frozen(points),
+        points,
         UNWEIGHTED if weights is None else frozen(np.append(weights, np.zeros(LANES))),
         frozen(draws),
         chosen,
         rounds=np.zeros(1, np.int64),
         chunks=chunks,
         segment_rows=segment_rows,
-        blocks=empty_vectors(blocks * features),
+        blocks=empty_vectors(-(-blocks * features * points.itemsize // 8)).view(points.dtype),
         distances=empty_vectors(blocks),
         on_trial=np.full(trials + 1, chosen[0, 0]),
+        positions=np.full((trials + 1, features), points[chosen[0, 0]], float),
         costs=np.empty((segments, trials + 1)),
     )
     run_rounds(_take_turns, seeding, chunks, steps // chunks)
@@ -105,8 +108,7 @@ def _clear(seeding: Seeding, segment: int, rows: np.ndarray) -> None:
 @helper
 def _try_out(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> None:
     """Take in the first row on trial, and find the segment's cost with each of `tried` rows."""
-    points, on_trial = seeding.points, seeding.on_trial
-    features = points.shape[1]
+    positions, features = seeding.positions, seeding.points.shape[1]
     for trial in range(tried + 1):
         store(totals, trial * LANES, splat(0.0))
     start, stop = _ends(seeding, segment)
@@ -114,8 +116,8 @@ def _try_out(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> 
         block, current = seeding.blocks[at * features :], load(seeding.distances, at)
         weights = load(seeding.weights, at) if len(seeding.weights) else splat(1.0)
         for trial in range(0, tried, 2):
-            one, other = on_trial[trial], on_trial[min(trial + 1, tried - 1)]
-            to_one, to_other = distances_to_pair(block, points[one], points[other])
+            one, other = np.uint64(trial), np.uint64(min(trial + 1, tried - 1))
+            to_one, to_other = distances_to_pair(block, positions[one], positions[other])
             if trial == 0:
                 current = minimum(current, to_one)
                 store(seeding.distances, at, current)
@@ -140,13 +142,21 @@ def _choose(seeding: Seeding, tried: int, totals: np.ndarray) -> bool:
             cost += costs[segment, trial]
         if cost < lowest:
             best, lowest = trial, cost
-    chosen[start, centre] = on_trial[0] = on_trial[best]
+    chosen[start, centre] = on_trial[best]
+    _put_on_trial(seeding, np.int64(0), on_trial[best])
     if centre + 1 < chosen.shape[1]:
         for trial, draw in enumerate(seeding.draws[start, centre + 1]):
-            on_trial[trial + 1] = _row_at(seeding, best, draw * lowest, totals)
+            _put_on_trial(seeding, trial + 1, _row_at(seeding, best, draw * lowest, totals))
     elif start + 1 < len(chosen):
-        on_trial[0] = chosen[start + 1, 0]
+        _put_on_trial(seeding, np.int64(0), chosen[start + 1, 0])
     return seeding.rounds[0] < chosen.size
+
+
+@helper
+def _put_on_trial(seeding: Seeding, trial: int, row: int) -> None:
+    seeding.on_trial[trial] = row
+    for feature, value in enumerate(seeding.points[row]):
+        seeding.positions[trial, feature] = value
 
 
 @helper

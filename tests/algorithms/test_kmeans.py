@@ -87,6 +87,24 @@ def test_a_good_start_reaches_the_best_cost(table, start):
     assert KMeans(len(start), init=start).fit(table).inertia_ == 1.5
 
 
+@pytest.mark.parametrize("features", [3, 40])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e4), (1e-42, 0), (1e36, 3e38)])
+def test_float32_gives_the_bits_of_its_float64_copy(features, scale, offset):
+    table = np.random.default_rng(0).normal(offset, scale, (700, features)).astype(np.float32)
+    single, double = (KMeans(7, random_state=0).fit(t) for t in (table, table.astype(float)))
+    for name in ("labels_", "cluster_centers_", "initial_centers_", "inertia_", "n_iter_"):
+        assert_array_equal(getattr(single, name), getattr(double, name), strict=True)
+
+
+@pytest.mark.parametrize("rows", [3, 300_000])
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN"), (-np.inf, "inf"), (2e100, "scale")])
+def test_predict_names_a_bad_value_in_the_last_row(rows, value, cause):
+    table = np.zeros((rows, 1))
+    table[-1] = value
+    with pytest.raises(ValueError, match=f"{cause}.* at row {rows - 1},"):
+        KMeans(3).fit(P).predict(table)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

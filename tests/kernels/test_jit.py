@@ -68,11 +68,11 @@ for model in (PIFKMeans(random_state=0), KMeans(n_init=5)):
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_no_type_or_layout_of_input_compiles_a_fit_again():
+def test_no_layout_of_input_or_type_of_integer_compiles_a_fit_again():
     X = np.random.default_rng(0).integers(1000, size=(300, 2))
     kernels = lloyd._take_turns, seeding._take_turns, local_search._take_turns
     counts = set()
-    for table in (X, X.astype(np.float32), np.asfortranarray(X, float), X.astype(float)[::2]):
+    for table in (X, X.astype(np.int16), np.asfortranarray(X, float), X.astype(float)[::2]):
         for weights in (None, [2] * len(table)):
             KMeans(np.int32(5), tol=0).fit(table, sample_weight=weights).predict(table)
             PIFKMeans(20, random_state=0).fit(table, sample_weight=weights)

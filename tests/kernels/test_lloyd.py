@@ -56,15 +56,16 @@ def test_calls_too_close_for_the_screen(seed, far, spread, features):
     centres = np.vstack([X[0] + 9, centres])
     expected = squared_distances(X, centres).argmin(axis=1)
     assert_array_equal(lloyd(X, centres, moving=np.zeros(3, bool)).labels, expected)
-    assert_array_equal(nearest_centres(X, centres), expected)
+    assert_array_equal(nearest_centres(X, centres, np.inf), expected)
 
 
 @given(seeds, screens, st.sampled_from([1, 4, 5, 90]), st.sampled_from(["float32", "float64"]))
 def test_labels_and_distances_with_ties(seed, features, n, dtype):
     rng = np.random.default_rng(seed)
-    X, centres = rng.integers(2, size=(n, features)), rng.integers(2, size=(19, features))
+    k = rng.choice([3, 19])
+    X, centres = rng.integers(2, size=(n, features)), rng.integers(2, size=(k, features))
     table = squared_distances(X, centres)
-    assert_array_equal(nearest_centres(X.astype(dtype), centres * 1.0), table.argmin(axis=1))
+    assert_array_equal(nearest_centres(X.astype(dtype), centres * 1.0, 1.0), table.argmin(axis=1))
     assert_array_equal(distances(X.astype(dtype), centres), np.sqrt(table))
 
 
