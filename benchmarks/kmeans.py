@@ -92,17 +92,27 @@ def starts() -> None:
 
 
 def predict() -> None:
-    for n, features, k in [(100, 4, 3), (1_000_000, 2, 100), (200_000, 16, 26), (20_000, 256, 200)]:
-        X = blobs(n, features, k, spread=3)
+    for n, features, k, dtype in [
+        (100, 4, 3, "float64"),
+        (1_000_000, 2, 100, "float64"),
+        (200_000, 16, 26, "float64"),
+        (100_000, 32, 3, "float32"),
+        (20_000, 256, 200, "float64"),
+        (10_000, 512, 2, "float32"),
+        (3000, 512, 1000, "float64"),
+    ]:
+        X = blobs(n, features, k, spread=3).astype(dtype)
         ours = KMeans(k, random_state=0).fit(X[:2000])
         theirs = cluster.KMeans(k, init=ours.cluster_centers_).fit(X[:2000])
-        for method, agree in {"predict": np.array_equal, "transform": np.allclose}.items():
+        # scikit-learn's distances from a row to itself are zero only to within rounding.
+        are_close = partial(np.allclose, atol=1e-4)
+        for method, agree in {"predict": np.array_equal, "transform": are_close}.items():
             rows = X if method == "predict" else X[: 10**7 // k]
             contenders: Contenders = {
                 "ours": partial(getattr(ours, method), rows),
                 "scikit-learn": partial(getattr(theirs, method), rows),
             }
-            compare(f"{method}, {len(rows):,} × {features}, k = {k}", contenders, agree)
+            compare(f"{method}, {len(rows):,} × {features} {dtype}, k = {k}", contenders, agree)
 
 
 def pifkm() -> None:

@@ -20,8 +20,8 @@ from clusterbench.kernels.simd import LANES, lanes_less, store
 from clusterbench.kernels.threads import map_ranges
 
 _EVERY_LANE = 2**LANES - 1
-# Measuring so few takes less time than preparing a point for the screen.
-_FEW_CENTRES = 4
+# Measuring so few centres, on rows no longer than this, is quicker than the screen.
+_FEW_CENTRES, _SHORT_ROW = 4, 256
 
 
 def nearest_centres(points: np.ndarray, centres: np.ndarray, limit: float) -> np.ndarray | None:
@@ -66,7 +66,7 @@ def _label(
         if not within(values[at * features : (at + LANES) * features], limit):
             return False
         name_rows(rows, 0, len(block))
-        if len(screen.centres) > _FEW_CENTRES:
+        if len(screen.centres) > _FEW_CENTRES or features > _SHORT_ROW:
             nearest, near, far = screen_block(screen, room, block, directions, rows, np.bool_(True))
             is_settled = lanes_less(near, far) == _EVERY_LANE
             store(found, 0, nearest)
