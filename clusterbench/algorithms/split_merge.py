@@ -14,7 +14,7 @@ from clusterbench.algorithms.validation import (
     check_weights,
     random_generator,
 )
-from clusterbench.kernels.lloyd import Clustering, lloyd
+from clusterbench.kernels.lloyd import Clustering, cheapest_lloyd, lloyd
 from clusterbench.kernels.moves import draw_members, merge_down
 from clusterbench.kernels.transfers import transfer
 
@@ -25,12 +25,14 @@ class Effort(NamedTuple):
     """The search ends after this many cycles without progress."""
     returns: int
     """Or once this many have come back to the best cost, if no merging ever ended above it."""
+    restart_centres: int
+    """Few clusters allow few moves, so the result must also beat this many over k fresh starts."""
     sample_rows: int
     sample_rows_per_cluster: int
     """A table of more than twice the larger of these is searched on a sample of that size."""
 
 
-EFFORTS = {"fast": Effort(30, 6, 2, 2**14, 128), "thorough": Effort(150, 24, 6, 2**16, 512)}
+EFFORTS = {"fast": Effort(30, 6, 2, 30, 2**14, 128), "thorough": Effort(150, 24, 6, 60, 2**16, 512)}
 
 # A cycle splits k to one of these powers of clusters. Each failure moves on to the next.
 DEPTHS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
@@ -118,8 +120,29 @@ def _search(
     points: np.ndarray, weights: np.ndarray | None, k: int, effort: Effort, rng: np.random.Generator
 ) -> tuple[np.ndarray, int]:
     """The cheapest centres found, and how many cycles were tried."""
-    start = greedy_kmeans_plus_plus(points, weights, k, 1, rng)[0]
-    best = lloyd(points, start, weights=weights, max_iter=TRIAL_PASSES)
+
+    def best_of(n_init: int) -> Clustering:
+        starts = greedy_kmeans_plus_plus(points, weights, k, n_init, rng)
+        return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
+
+    best, cycles = _improve(points, weights, best_of(1), effort, rng)
+    if 1 < k < effort.restart_centres / 2:
+        restart = best_of(effort.restart_centres // k)
+        if restart.cost < (1 - PROGRESS) * best.cost:
+            best, more = _improve(points, weights, restart, effort, rng)
+            cycles += more
+    return best.centres, cycles
+
+
+def _improve(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    best: Clustering,
+    effort: Effort,
+    rng: np.random.Generator,
+) -> tuple[Clustering, int]:
+    """Cycles of splitting and merging, each kept if it lowers the cost."""
+    k = len(best.centres)
     cycles = failures = returns = 0
     rugged = False
     while k > 1 and best.cost > 0 and cycles < effort.cycles and failures < effort.failures:
@@ -135,7 +158,7 @@ def _search(
         rugged |= gain <= -PROGRESS and depth > SWAP_DEPTH
         if returns == effort.returns and not rugged:
             break
-    return best.centres, cycles
+    return best, cycles
 
 
 def _move(

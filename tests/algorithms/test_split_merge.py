@@ -54,6 +54,16 @@ def test_scale_and_offset_change_no_label(seed):
         assert_array_equal(fit(changed, k, seed).labels_, fit(X, k, seed).labels_)
 
 
+def test_with_few_clusters_and_outliers_it_does_as_well_as_ten_restarts():
+    rng = np.random.default_rng(0)
+    ratios = [
+        SplitMergeKMeans(3, random_state=seed).fit(X).inertia_
+        / KMeans(3, n_init=10, random_state=seed).fit(X).inertia_
+        for seed, X in enumerate(rng.lognormal(0, 1.4, (200, 500, 3)))
+    ]
+    assert np.mean(ratios) <= 1
+
+
 def test_it_finds_the_blobs_that_kmeans_misses():
     grid = 7.0 * np.indices((8, 8)).reshape(2, -1).T
     X, _ = make_blobs(3200, centers=grid, random_state=0)
