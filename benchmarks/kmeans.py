@@ -121,10 +121,13 @@ def pifkm() -> None:
     def costs(model: Any, X: np.ndarray, k: int) -> np.ndarray:
         return np.array([model(k, random_state=seed).fit(X).inertia_ for seed in range(30)])
 
+    def costs_no_more(ours: np.ndarray, plain: np.ndarray) -> bool:
+        return bool(np.all(ours <= plain))
+
     models = {"pifkm": PIFKMeans, "kmeans": partial(KMeans, init="random")}
     for name, X, k in real("letter", "wholesale", "mfccs"):
         contenders = {title: partial(costs, model, X, k) for title, model in models.items()}
-        compare(name, contenders, lambda ours, plain: bool(np.all(ours <= plain)), at_most=1.35)
+        compare(name, contenders, costs_no_more, at_most=1.35, budget=3)
 
 
 def _jittered_start(X: np.ndarray, k: int, init: str) -> np.ndarray:
