@@ -6,210 +6,169 @@ it found stays right until the two are joined, and after that its distance is a 
 floor is above an edge that its component already has need not search.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.blocks import fill_block
-from clusterbench.kernels.edges import (
-    NONE,
-    Edges,
-    concatenate,
-    empty_edges,
-    join_components,
-    keep_nearer,
-    squared_lengths,
+from clusterbench.kernels.boruvka_state import (
+    Search,
+    fill_node,
+    new_search,
+    open_round,
+    review_leaf,
 )
+from clusterbench.kernels.boruvka_walk import DEEPEST, LISTED, Walk, first_edges
+from clusterbench.kernels.edges import Edges, empty_edges, join_components
 from clusterbench.kernels.jit import helper, jit
-from clusterbench.kernels.kdtree import LEAF, KdTree, build_kdtree
-from clusterbench.kernels.simd import (
-    LANES,
-    empty_vectors,
-    lanes_less,
-    load,
-    maximum,
-    minimum,
-    splat,
-    store,
-    where_equal,
-)
-from clusterbench.kernels.threads import map_ranges
+from clusterbench.kernels.kdtree import LEAF
+from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
+from clusterbench.kernels.simd import LANES, empty_vectors, load, store
 
-# The tree is no deeper than log(2**31) / log(32 / 31), as each cut takes off a 32nd at least.
-_DEEPEST = 700
-# If nothing can be pruned a task takes this many steps, and Ctrl-C waits for it.
-_TASK_STEPS = 2**33
+# The slots of `Forest.counts`.
+_COMPONENTS, _EDGES, _ROUND, _RESTING, _SEARCHING = range(5)
+# The threads work in shifts: one to review the leaves, and then as many as a round's search takes.
+# In each a chunk stops after about this many steps, so that Ctrl-C is heard.
+_SHIFT_STEPS = 2**22
 
 
-class Search(NamedTuple):
-    # For each place in the tree. A point with no neighbour in hand names itself.
-    points: np.ndarray
-    component: np.ndarray
-    neighbour: np.ndarray
-    floor: np.ndarray
-    # For each row.
-    place: np.ndarray
-    # For each node: the component of all its points, or NONE.
-    shared: np.ndarray
-    # For each component: the squared length of some edge out of it. Threads may overwrite each
-    # other's, which costs a little pruning and changes no result.
-    bound: np.ndarray
+class Forest(NamedTuple):
+    search: Search
+    edges: Edges
+    counts: np.ndarray
+    # For each chunk: its first place, and the places and the pairs that it has done in this round.
+    starts: np.ndarray
+    done: np.ndarray
+    pairs: np.ndarray
+    # Room for `join_components`.
+    spare: np.ndarray
+    budget: float
+    shift_pairs: float
 
 
 def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[Edges, np.ndarray]:
     """Join the components, while that is cheap. Return the edges, and the components left.
 
-    Round r is begun only if a few probes say that it will measure under r × `budget` pairs: the
-    later the round, the fewer are still to be paid for.
+    Round r is given up once its pace says that it will measure over r × `budget` pairs: the later
+    the round, the fewer are still to be paid for.
     """
     n, count = len(points), int(component.max()) + 1
-    tree, ordered = build_kdtree(points)
-    places = np.arange(n, dtype=np.int32)
-    search = Search(
-        points=ordered,
-        component=component.take(tree.row),
-        neighbour=places.copy(),
-        floor=np.zeros(n),
-        place=np.empty_like(places),
-        shared=np.empty_like(tree.right),
-        bound=np.empty(count),
+    chunks = min(8 + n // 8192, 64)
+    forest = Forest(
+        new_search(points, component, count),
+        empty_edges(count - 1),
+        counts=np.array([count, 0, 1, 0, False]),
+        starts=np.minimum(np.arange(chunks + 1) * LANES * -(-n // (chunks * LANES)), n),
+        done=np.zeros(chunks, np.int64),
+        pairs=np.zeros(chunks, np.int64),
+        spare=np.empty((3, count), np.int32),
+        budget=float(budget),
+        shift_pairs=min(budget / chunks / 32, _SHIFT_STEPS / points.shape[1]),
     )
-    search.place[tree.row] = places
-    candidates = Edges(search.floor, places, search.neighbour)
-    step = LANES * max(1, min(n // (16 * LANES), _TASK_STEPS // (LANES * points.size)))
-    probe = min(step, LANES + n // 512, 16 * LANES)
-    found = [empty_edges(0)]
-    while count > 1:
-        resting = _open_round(tree, search, count)
-        search_range = partial(_search_range, tree, search)
-        probed = [search_range(at, min(at + probe, n)) for at in range(n // 16, n, 1 + n // 8)]
-        if sum(probed) / (probe * len(probed)) * n > budget * len(found):
-            break
-        map_ranges(search_range, n, step)
-        taken = join_components(candidates, tree.row, search.component, count, resting)
-        found.append(candidates.take(taken))
-        count -= len(taken)
-    return concatenate(found).renamed(tree.row), search.component.take(search.place)
+    run_rounds(_take_turns, forest, chunks, _SHIFT_STEPS + LANES * points.size)
+    left = np.zeros(n, np.int32)
+    if forest.counts[_COMPONENTS] > 1:
+        left[forest.search.tree.row] = forest.search.component
+    return Edges(*(column[: forest.counts[_EDGES]] for column in forest.edges)), left
 
 
 @jit
-def _open_round(tree: KdTree, search: Search, count: int) -> int:
-    """Take stock of the new components. About the largest rests: the others will reach it."""
-    component, neighbour, bound = search.component, search.neighbour, search.bound
-    size = np.empty(count, np.int32)
-    for part in range(count):
-        size[part], bound[part] = 0, np.inf
-    for node in range(len(tree.right) - 1, -1, -1):
-        if tree.right[node] != LEAF:
-            shared = search.shared[node + 1]
-            search.shared[node] = shared if shared == search.shared[tree.right[node]] else NONE
-            continue
-        shared = component[tree.start[node]]
-        size[shared] += 1
-        for place in range(np.uint32(tree.start[node]), np.uint32(tree.stop[node])):
-            own = component[place]
-            shared = shared if own == shared else NONE
-            if component[np.uint32(neighbour[place])] == own:
-                neighbour[place] = place
-            else:
-                bound[np.uint32(own)] = min(bound[np.uint32(own)], search.floor[place])
-        search.shared[node] = shared
-    largest = 0
-    for part in range(count):
-        if size[part] > size[largest]:
-            largest = part
-    bound[largest] = -np.inf
-    return largest
+def _take_turns(forest: Forest, board: np.ndarray, seat: int, turns: int) -> bool:
+    features, lanes = forest.search.points.shape[1], empty_vectors(np.int64(2))
+    walk = Walk(
+        asking=np.empty(LANES, np.uint32),
+        own=np.empty(LANES, np.int32),
+        block=empty_vectors(features),
+        rough_block=empty_vectors(features).view(np.float32),
+        stack=np.empty(DEEPEST, np.uint32),
+        to_stack=empty_vectors(np.int64(DEEPEST)).view(np.float32),
+        listed=np.empty(LISTED + LANES, np.uint32),
+        to_listed=empty_vectors(np.int64(LISTED + LANES)).view(np.float32),
+    )
+    for _ in range(turns):
+        chunk = claim(board, seat)
+        if chunk < 0:
+            return False
+        if forest.counts[_SEARCHING]:
+            _search_chunk(forest, walk, lanes, chunk)
+        else:
+            _review_chunk(forest, chunk)
+        if was_last(board):
+            end_round(board, _end_shift(forest))
+    return True
 
 
-@jit
-def _search_range(tree: KdTree, search: Search, start: int, stop: int) -> int:
-    """Search for the points that need it, a block at a time. Return the pairs measured."""
-    block, lanes = empty_vectors(search.points.shape[1]), empty_vectors(3)
-    asking, stack = np.empty(LANES, np.uint32), np.empty(_DEEPEST, np.uint32)
+@helper
+def _review_chunk(forest: Forest, chunk: int) -> None:
+    right, chunks = forest.search.tree.right, len(forest.done)
+    for node in range(len(right) * chunk // chunks, len(right) * (chunk + 1) // chunks):
+        if forest.counts[_ROUND] == 1:
+            fill_node(forest.search, np.uint32(node))
+        if right[node] == LEAF:
+            review_leaf(forest.search, np.uint32(node))
+    forest.done[chunk] = forest.pairs[chunk] = 0
+
+
+@helper
+def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> None:
+    """Go on searching for the points that need it, a vector of them at a time."""
+    search, asking, stop = forest.search, walk.asking, forest.starts[chunk + 1]
     component, bound = search.component, search.bound
-    place, pairs = np.uint32(start), 0
-    while place < stop:
+    place, pairs = np.uint32(forest.starts[chunk] + forest.done[chunk]), 0
+    while pairs <= forest.shift_pairs:
         count = 0
         while count < LANES and place < stop:
-            asking[count] = place
+            asking[np.uint32(count)] = place
             could_win = search.floor[place] <= bound[np.uint32(component[place])]
             count += could_win & (search.neighbour[place] == place)
             place = np.uint32(place + 1)
         if count == 0:
             break
         for lane in range(LANES):
-            asking[lane] = asking[min(lane, count - 1)]
-            own = component[asking[lane]]
-            lanes[lane], lanes[LANES + lane] = own, bound[np.uint32(own)]
-        fill_block(block, search.points, asking)
-        best, row, steps = _walk(
-            tree, search, block, load(lanes, 0), load(lanes, LANES), asking[count // 2], stack
-        )
+            asking[lane] = asking[np.uint32(min(lane, count - 1))]
+            own = walk.own[lane] = component[asking[lane]]
+            lanes[lane] = bound[np.uint32(own)]
+        best, nearest, steps = first_edges(search, walk, load(lanes, 0), asking[count // 2])
         pairs += steps * LANES
-        store(lanes, LANES, best)
-        store(lanes, 2 * LANES, row)
+        store(lanes, 0, best)
+        store(lanes, LANES, nearest)
         for lane in range(count):
-            own, squared = np.uint32(component[asking[lane]]), lanes[LANES + lane]
+            own, squared = np.uint32(walk.own[lane]), lanes[lane]
             search.floor[asking[lane]] = squared
-            if lanes[2 * LANES + lane] < np.inf:
-                search.neighbour[asking[lane]] = search.place[np.uint32(lanes[2 * LANES + lane])]
+            if lanes[LANES + lane] < np.inf:
+                search.neighbour[asking[lane]] = lanes[LANES + lane]
                 bound[own] = min(bound[own], squared)
-    return pairs
+    forest.done[chunk] = place - forest.starts[chunk]
+    forest.pairs[chunk] += pairs
 
 
 @helper
-def _walk(
-    tree: KdTree,
-    search: Search,
-    block: np.ndarray,
-    own: Any,
-    best: Any,
-    guide: int,
-    stack: np.ndarray,
-) -> Any:
-    """Each lane's first edge out of its `own` component, if one is no longer than `best`.
-
-    Return its squared length and its row, and the work done. The lanes walk together, to the
-    `guide` point's side of each cut first. No edge into a node comes before (the distance to its
-    box, its lowest row), so a node is skipped unless that pair would win in some lane.
-    """
-    best_row, never = splat(np.inf), splat(np.nan)
-    stack[0], depth, steps = 0, 1, 0
-    while depth:
-        depth -= 1
-        node = stack[np.uint32(depth)]
-        # A mixed node that holds the guide is hardly ever skipped, so it is not tested.
-        if search.shared[node] != NONE or not tree.start[node] <= guide < tree.stop[node]:
-            steps += 2
-            shared = splat(np.float64(search.shared[node]))
-            reach = where_equal(own, shared, never, _squared_to_box(block, tree.box[node]))
-            tied = where_equal(reach, best, splat(np.float64(tree.lowest_row[node])), never)
-            if not lanes_less(reach, best) | lanes_less(tied, best_row):
-                continue
-        if tree.right[node] != LEAF:
-            right_first = search.points[guide, np.uint32(tree.feature[node])] > tree.cut[node]
-            stack[np.uint32(depth + right_first)] = tree.right[node]
-            stack[np.uint32(depth + 1 - right_first)] = node + 1
-            depth += 2
-            continue
-        steps += LANES
-        for place in range(np.uint32(tree.start[node]), np.uint32(tree.stop[node])):
-            theirs = splat(np.float64(search.component[place]))
-            squared = where_equal(own, theirs, never, squared_lengths(block, search.points[place]))
-            best, best_row = keep_nearer(
-                best, best_row, squared, splat(np.float64(tree.row[place]))
-            )
-    return best, best_row, steps
+def _end_shift(forest: Forest) -> Any:
+    """Whether to go on."""
+    counts, n = forest.counts, len(forest.search.points)
+    if not counts[_SEARCHING]:
+        counts[_RESTING], counts[_SEARCHING] = open_round(forest.search, counts[_COMPONENTS]), True
+        return True
+    done = pairs = 0
+    for chunk in range(len(forest.done)):
+        done, pairs = done + forest.done[chunk], pairs + forest.pairs[chunk]
+    if done < n:
+        return pairs / done * n <= forest.budget * counts[_ROUND]
+    _take_edges(forest)
+    counts[_ROUND], counts[_SEARCHING] = counts[_ROUND] + 1, False
+    return counts[_COMPONENTS] > 1
 
 
 @helper
-def _squared_to_box(block: np.ndarray, box: np.ndarray) -> Any:
-    """Summed as `squared_lengths` is, so even rounded it is never above one into the box."""
-    total = splat(0.0)
-    for feature in range(len(box)):
-        values = load(block, feature * LANES)
-        step = values - minimum(maximum(values, splat(box[feature, 0])), splat(box[feature, 1]))
-        total += step * step
-    return total
+def _take_edges(forest: Forest) -> None:
+    search, row, edges, counts = forest.search, forest.search.tree.row, forest.edges, forest.counts
+    found = Edges(search.floor, search.place, search.neighbour)
+    room = search.bound[: counts[_COMPONENTS]]
+    taken = join_components(found, row, search.component, counts[_RESTING], room, forest.spare)
+    for at in range(taken):
+        edge, place = np.uint32(counts[_EDGES] + at), np.uint32(forest.spare[0, at])
+        edges.squared[edge], edges.one[edge] = search.floor[place], row[place]
+        edges.other[edge] = row[np.uint32(search.neighbour[place])]
+    counts[_EDGES] += taken
+    counts[_COMPONENTS] -= taken
+    for part in range(counts[_COMPONENTS]):
+        search.size[part], search.bound[part] = 0, np.inf

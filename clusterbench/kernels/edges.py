@@ -43,30 +43,42 @@ def lightest_forest(edges: Edges, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The places in `edges` of their minimum spanning forest, and each node's component in it."""
     both_ways = concatenate([edges, Edges(edges.squared, edges.other, edges.one)])
     names = np.arange(n, dtype=np.int32)
-    component, count = names.copy(), n
+    component, shortest, spare = names.copy(), np.empty(n), np.empty((3, n), np.int32)
     chosen = [names[:0]]
-    while count > 1 and len(taken := join_components(both_ways, names, component, count)):
-        chosen.append(taken % len(edges.squared))
-        count -= len(taken)
+    while n > 1 and (
+        taken := join_components(both_ways, names, component, NONE, shortest[:n], spare)
+    ):
+        chosen.append(spare[0, :taken] % len(edges.squared))
+        n -= taken
     return np.concatenate(chosen), component
 
 
+@jit
 def join_components(
-    edges: Edges, names: np.ndarray, component: np.ndarray, count: int, resting: int = NONE
-) -> np.ndarray:
+    edges: Edges,
+    names: np.ndarray,
+    component: np.ndarray,
+    resting: int,
+    shortest: np.ndarray,
+    spare: np.ndarray,
+) -> int:
     """One round of Borůvka's algorithm: each component but `resting` takes its first edge out.
 
     An edge leads from `one` to `other`, and ties are settled by the `names` of its ends. Renumber
-    `component` from 0, and return the places of the edges taken.
+    `component` from 0, and count the edges taken, whose places are left at the front of `spare`.
+    That is three rows of room, and `shortest` is room for exactly one float a component.
     """
-    first = np.full(count, NONE, np.int32)
-    _find_first_edges(edges, names, component, first, np.full(count, np.inf))
+    first = spare[0, : len(shortest)]
+    for part in range(len(first)):
+        first[part], shortest[part] = NONE, np.inf
+    _find_first_edges(edges, names, component, first, shortest)
     if resting != NONE:
         first[resting] = NONE
-    return first[: _follow_edges(first, edges.other, component, *np.empty((2, count), np.uint32))]
+    parent, number = spare[1].view(np.uint32), spare[2]
+    return _follow_edges(first, edges.other, component, parent, number)
 
 
-@jit
+@helper
 def _find_first_edges(
     edges: Edges, names: np.ndarray, component: np.ndarray, first: np.ndarray, shortest: np.ndarray
 ) -> None:
@@ -84,7 +96,7 @@ def _find_first_edges(
         shortest[part] = min(shortest[part], length)
 
 
-@jit
+@helper
 def _follow_edges(
     first: np.ndarray,
     other: np.ndarray,

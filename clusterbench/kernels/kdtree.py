@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.jit import frozen, helper, jit
+from clusterbench.kernels.jit import helper, jit
 from clusterbench.kernels.simd import LANES, lane_max, lane_min, load, maximum, minimum
 from clusterbench.kernels.threads import map_ranges
 
@@ -16,10 +16,11 @@ _TASK_VALUES = 2**16
 class KdTree(NamedTuple):
     """Nodes are in preorder, so a left child follows its parent. A node holds a run of places."""
 
-    # For each place.
+    # For each place: its row and, a feature at a time, its point.
     row: np.ndarray
+    columns: np.ndarray
     # For each node. `right` is its right child, or LEAF; `cut` parts the children in `feature`;
-    # `box` holds each feature's least and greatest value.
+    # `box` holds the features' least values above their greatest.
     start: np.ndarray
     stop: np.ndarray
     right: np.ndarray
@@ -29,16 +30,15 @@ class KdTree(NamedTuple):
     box: np.ndarray
 
 
-def build_kdtree(points: np.ndarray) -> tuple[KdTree, np.ndarray]:
-    """The tree, and the points in the order of its places."""
+def build_kdtree(points: np.ndarray) -> KdTree:
     n, features = points.shape
-
     nodes = 2 * -(-n // LANES) - 1
     start, stop, right, feature, lowest_row = np.zeros((5, nodes), np.int32)
-    row, box = np.arange(n, dtype=np.int32), np.empty((nodes, features, 2))
-    tree = KdTree(row, start, stop, right, feature, np.empty(nodes), lowest_row, box)
+    row, box = np.arange(n, dtype=np.int32), np.empty((nodes, 2, features))
+    tree = KdTree(
+        row, points.T.copy(), start, stop, right, feature, np.empty(nodes), lowest_row, box
+    )
     stop[0] = n
-    columns = points.T.copy()
     keys, order = np.empty(n), np.empty(n, np.uint32)
 
     def split(at: int, _: int) -> list[int]:
@@ -46,21 +46,20 @@ def build_kdtree(points: np.ndarray) -> tuple[KdTree, np.ndarray]:
         node = waiting[at]
         size = int(stop[node] - start[node])
         if size <= max(LANES, _TASK_VALUES // features):
-            _split_nodes(tree, columns, keys, order, node, node + 2 * -(-size // LANES) - 1)
+            _split_nodes(tree, keys, order, node, node + 2 * -(-size // LANES) - 1)
             return []
-        _split_nodes(tree, columns, keys, order, node, node + 1)
+        _split_nodes(tree, keys, order, node, node + 1)
         return [node + 1, int(right[node])]
 
     waiting = [0]
     while waiting:
         waiting = [child for children in map_ranges(split, len(waiting), 1) for child in children]
-    return tree, frozen(columns.T)
+    return tree
 
 
 @jit
-def _split_nodes(
-    tree: KdTree, columns: np.ndarray, keys: np.ndarray, order: np.ndarray, first: int, last: int
-) -> None:
+def _split_nodes(tree: KdTree, keys: np.ndarray, order: np.ndarray, first: int, last: int) -> None:
+    columns = tree.columns
     for node in range(first, last):
         start, stop = np.int64(tree.start[node]), np.int64(tree.stop[node])
         rows, box, widest = tree.row[start:stop], tree.box[node], 0
@@ -68,9 +67,9 @@ def _split_nodes(
         for row in rows:
             lowest = min(lowest, row)
         tree.lowest_row[node] = lowest
-        for feature in range(len(box)):
-            box[feature, 0], box[feature, 1] = _extent(columns[feature, start:stop])
-            if box[feature, 1] - box[feature, 0] > box[widest, 1] - box[widest, 0]:
+        for feature in range(len(columns)):
+            box[0, feature], box[1, feature] = _extent(columns[feature, start:stop])
+            if box[1, feature] - box[0, feature] > box[1, widest] - box[0, widest]:
                 widest = feature
         leaves = (len(rows) + LANES - 1) // LANES
         if leaves == 1:
@@ -78,7 +77,7 @@ def _split_nodes(
 
         # Cut the widest side near its middle, at a whole leaf, but never very unevenly.
         # Copies of one point are cut by row, and a search always takes their lower half first.
-        low, high = box[widest, 0], box[widest, 1]
+        low, high = box[0, widest], box[1, widest]
         key, source, values = keys[start:stop], order[start:stop], columns[widest, start:stop]
         below = 0
         for at in range(len(rows)):
@@ -86,9 +85,12 @@ def _split_nodes(
             below += values[at] < (low + high) / 2
         least = max(1, leaves // 16 if low < high and leaves > 3 else leaves // 2)
         left = min(max((below + LANES // 2) // LANES, least), leaves - least)
-        cut = _select(key, source, left * LANES)
+        # Even values would be parted at the middle, and then by a pivot just past the target.
+        short = left * LANES - below
+        past = (high - low) * (2 * short + (3 if short > 0 else -3)) / len(rows)
+        cut = _select(key, source, left * LANES, (low + high) / 2, (low + high) / 2 + past)
         _reorder(rows, source, key)
-        for feature in range(len(box)):
+        for feature in range(len(columns)):
             _reorder(columns[feature, start:stop], source, key)
 
         right = node + 2 * left
@@ -112,14 +114,13 @@ def _extent(values: np.ndarray) -> tuple[float, float]:
 
 
 @helper
-def _select(key: np.ndarray, source: np.ndarray, count: int) -> float:
+def _select(key: np.ndarray, source: np.ndarray, count: int, pivot: float, then: float) -> float:
     """Quickselect: bring the `count` least keys to the front, and return a value that parts them.
 
-    The pivots are scattered by a hash, so that no orderly input is slow.
+    After the two that are given, pivots are scattered by a hash, so that no orderly input is slow.
     """
-    start, stop = 0, len(key)
+    start, stop = np.int64(0), len(key)
     while True:
-        pivot = key[start + (start + stop) * 2654435761 // 128 % (stop - start)]
         middle = _partition(key, source, start, stop, pivot)
         if middle == start:  # The pivot is the least: set all its copies aside.
             middle = _partition(key, source, start, stop, np.nextafter(pivot, np.inf))
@@ -128,6 +129,9 @@ def _select(key: np.ndarray, source: np.ndarray, count: int) -> float:
         if middle == count:
             return pivot
         start, stop = (middle, stop) if middle < count else (start, middle)
+        if np.isnan(then):
+            then = key[start + (start + stop) * 2654435761 // 128 % (stop - start)]
+        pivot, then = then, np.nan
 
 
 @helper

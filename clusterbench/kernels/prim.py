@@ -1,8 +1,7 @@
 """Prim's algorithm on all pairs: the quickest spanning tree where a kd-tree would prune little.
 
 Each point that joins the tree offers an edge to every point outside. Nearly all offers are far too
-long, so they are screened by *rough* positions in float32, and only those under the point's limit
-are measured. The limit allows for all of the screen's rounding, so the screen changes no result.
+long, so they are screened by rough positions, and only those under the point's limit are measured.
 """
 
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 
 from clusterbench.kernels.edges import Edges, empty_edges, tie_rank
 from clusterbench.kernels.jit import helper, jit
+from clusterbench.kernels.rough import SLACK_SHARE, Frame, frame_of, write_rough
 from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.simd import (
     LANES,
@@ -29,8 +29,6 @@ from clusterbench.kernels.sums import squared_distance
 _OUTSIDE, _JOINED, _OFFERED, _EDGES = range(4)
 # The vectors of a block: the limits, their slack, and then the rough positions.
 _LIMIT, _SLACK, _POSITION = range(0, 3 * LANES, LANES)
-# Twice the rounding of a float32, and the differences that may vanish when squared in each type.
-_ROUNDING, _TINY, _TINY_ROUGH = 2.0**-23, 1e-150, 2.0**-60
 
 
 class Growth(NamedTuple):
@@ -41,9 +39,7 @@ class Growth(NamedTuple):
     # The rows of the tree, in the order in which they make their offers.
     joined: np.ndarray
     edges: Edges
-    # A rough position is (point - centre) * scale.
-    centre: np.ndarray
-    scale: float
+    frame: Frame
     # For each slot. The points outside the tree are packed into the first ones, each with its
     # first edge into the tree: the squared length, and the row at the other end.
     row: np.ndarray
@@ -65,8 +61,6 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
     blocks, width = -(-outside // LANES), _POSITION + features * LANES
     room = empty_vectors(blocks * width // (2 * LANES) + 1).view(np.float32)[: blocks * width]
     room.fill(0)
-    sample = np.sort(points[:: 1 + n // 32], axis=0)
-    centre = sample[len(sample) // 2]
     growth = Growth(
         points,
         component,
@@ -74,8 +68,7 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
         np.array([outside, n - outside, 0, 0]),
         joined,
         empty_edges(len(sizes) - 1),
-        centre,
-        scale=2.0**40 / max(float(np.abs(points - centre).max()), _TINY),
+        frame_of(points, points),
         row=joined[n - outside :].copy(),
         squared=np.full(blocks * LANES, np.inf),
         source=np.zeros(outside, np.int64),
@@ -90,10 +83,9 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
 @jit
 def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> bool:
     """A round is one joined point's offers."""
-    counts, position = growth.counts, np.empty(len(growth.centre), np.float32)
+    counts, position = growth.counts, np.empty(growth.points.shape[1], np.float32)
     passed_block = np.empty(len(growth.blocks), np.uint32)
     passed_lanes = np.empty(len(growth.blocks), np.int64)
-    stretch = growth.scale * np.exp(_ROUNDING * (len(position) + 8))
     for _ in range(turns):
         chunk = claim(board, seat)
         if chunk < 0:
@@ -104,7 +96,7 @@ def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> boo
             for slot in range(start * LANES, min(stop * LANES, counts[_OUTSIDE])):
                 _seat(growth, slot, position)
         row = growth.joined[counts[_OFFERED]]
-        _write_position(growth, row, position)
+        write_rough(growth.frame, growth.points[row], position)
         # Screening and offering are kept apart, and without branches, so that neither stalls.
         count = done = np.uint64(0)
         for at in range(np.uint32(start), np.uint32(stop)):
@@ -114,7 +106,7 @@ def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> boo
             count += np.uint64(lanes != 0)
         while done < count:
             lanes = passed_lanes[done]
-            _offer(growth, row, passed_block[done], np.uint32(lowest_lane(lanes)), stretch)
+            _offer(growth, row, passed_block[done], np.uint32(lowest_lane(lanes)))
             passed_lanes[done] = lanes = lanes & (lanes - 1)
             done += np.uint64(lanes == 0)
         if was_last(board):
@@ -126,22 +118,14 @@ def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> boo
 
 
 @helper
-def _write_position(growth: Growth, row: int, position: np.ndarray) -> None:
-    point = growth.points[row]
-    for feature in range(len(position)):
-        position[feature] = (point[feature] - growth.centre[feature]) * growth.scale
-
-
-@helper
 def _seat(growth: Growth, slot: int, position: np.ndarray) -> None:
-    """A rough position is off by a share of its size; the slack covers both ends of an edge."""
-    _write_position(growth, growth.row[slot], position)
+    write_rough(growth.frame, growth.points[growth.row[slot]], position)
     block, lane, squared_size = growth.blocks[slot // LANES], slot % LANES, 0.0
     for feature in range(len(position)):
         block[_POSITION + feature * LANES + lane] = position[feature]
         squared_size += position[feature] * position[feature]
     block[_LIMIT + lane] = np.inf
-    block[_SLACK + lane] = 2 * _ROUNDING * np.sqrt(squared_size) + _TINY_ROUGH
+    block[_SLACK + lane] = SLACK_SHARE * np.sqrt(squared_size) + growth.frame.blur
 
 
 @helper
@@ -161,7 +145,7 @@ def _rough_lengths(block: np.ndarray, position: np.ndarray) -> Any:
 
 
 @helper
-def _offer(growth: Growth, row: int, at: int, lane: int, stretch: float) -> None:
+def _offer(growth: Growth, row: int, at: int, lane: int) -> None:
     slot, block = np.uint32(at * LANES + lane), growth.blocks[at]
     held = growth.squared[slot], growth.source[slot]
     if held < (0.0, row):  # Copies of one point all pass the screen.
@@ -170,7 +154,8 @@ def _offer(growth: Growth, row: int, at: int, lane: int, stretch: float) -> None
     if (squared, row) < held:
         growth.squared[slot], growth.source[slot] = squared, row
         growth.least[at] = min(growth.least[at], squared)
-        block[_LIMIT + lane] = ((np.sqrt(squared) + _TINY) * stretch + block[_SLACK + lane]) ** 2
+        stretched = np.sqrt(squared) * (growth.frame.scale * growth.frame.stretch)
+        block[_LIMIT + lane] = (stretched + block[_SLACK + lane]) ** 2
 
 
 @helper

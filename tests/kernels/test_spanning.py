@@ -8,10 +8,12 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from clusterbench.kernels.boruvka import boruvka
+from clusterbench.kernels.copies import first_copies
 from clusterbench.kernels.edges import Edges, lightest_forest
 from clusterbench.kernels.hubs import hub_edges
 from clusterbench.kernels.jit import frozen
 from clusterbench.kernels.prim import prim
+from clusterbench.kernels.small_tree import small_tree
 from clusterbench.kernels.spanning import spanning_tree
 from tests.kernels.spanning_oracle import SHAPES, in_order, oracle_tree, sample
 
@@ -35,6 +37,13 @@ def test_both_methods_give_the_oracles_tree(join, shape):
     for n, features in [(2, 1), (16, 3), (17, 1), (300, 2), (400, 5), (200, 41)]:
         points = sample(shape, n, features)
         assert join(points) == oracle_tree(points)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_few_points_give_the_oracles_tree(shape):
+    for n, features in [(2, 1), (16, 3), (17, 1), (33, 2), (150, 9)]:
+        points = sample(shape, n, features)
+        assert in_order(small_tree(frozen(points))) == oracle_tree(points)
 
 
 @given(
@@ -87,13 +96,26 @@ def test_zero_and_tiny_edges_count(values, expected):
     assert in_order(spanning_tree(np.array(values, float)[:, None])) == expected
 
 
-@pytest.mark.parametrize("shape", ["integer grid", "blobs", "duplicates"])
+@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("features", [2, 9])
 def test_method_and_threads_change_nothing(join, shape, features):
-    points = sample(shape, 9000, features)
+    """Enough points for Prim's to use threads, and for the far and tiny ones to blur in float32."""
+    points = sample(shape, 3000, features)
     with threadpool_limits(1):
         expected = in_order(spanning_tree(points))
     assert join(points) == expected
+
+
+def test_a_copy_joins_the_first_row_at_length_zero_even_if_that_differs():
+    points = np.concatenate([[1e-200], np.arange(1500) // 2])[:, None]
+    assert in_order(spanning_tree(points))[:2] == [(0, 0, 1), (0, 0, 2)]
+
+
+@pytest.mark.parametrize("shape", ["normal", "integer grid", "one decimal", "duplicates"])
+def test_first_copies_are_numpys(shape):
+    points = sample(shape, 2000, 2)  # Rounding leaves zeros of both signs.
+    _, first, which = np.unique(points + 0.0, axis=0, return_index=True, return_inverse=True)
+    assert first_copies(points).tolist() == first[which.ravel()].tolist()
 
 
 def test_prim_finishes_what_boruvka_finds_too_dear():
