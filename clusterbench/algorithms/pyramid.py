@@ -81,7 +81,18 @@ class GraphPyramid(ClusterMixin, BaseEstimator):
 def _by_priority(tree: Edges) -> np.ndarray:
     """Higher degree first, then shorter shortest edge."""
     degree, shortest = degrees_and_shortest(tree)
-    return np.lexsort((shortest, -degree))
+    order = _stable_order(shortest)
+    rank = (degree.max() - degree).astype(np.min_scalar_type(degree.max()))
+    return order.take(rank.take(order).argsort(kind="stable"))
+
+
+def _stable_order(lengths: np.ndarray) -> np.ndarray:
+    """A stable argsort is quick only on what is nearly sorted. A plain sort gets it there, with
+    each length's place written over its last bits.
+    """
+    last_bits = 2 ** len(lengths).bit_length() - 1
+    order = np.sort(lengths.view(np.int64) & ~last_bits | np.arange(len(lengths))) & last_bits
+    return order.take(lengths.take(order).argsort(kind="stable"))
 
 
 def _check_size(rows: int, features: int) -> None:
