@@ -44,8 +44,8 @@ class MedianSplitKMeans(CentreClusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         points = check_points(self, X)
         k = check_n_clusters(self.n_clusters, points)
-        result = lloyd(points, points[:1])
-        for count in range(1, k):
+        result = lloyd(points, _median_seeds(points) if k > 1 else points[:1])
+        for count in range(2, k):
             costs = describe(points, result.labels, count).costs
             costliest = np.argmax(costs >= costs.max() * (1 - 1e-12))  # Rounding breaks no tie.
             one, other = _median_seeds(points[result.labels == costliest])

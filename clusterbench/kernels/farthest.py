@@ -4,6 +4,7 @@ import numpy as np
 
 from clusterbench.errors import InputError
 from clusterbench.kernels.blocks import distances_to_pair, fill_block, name_rows
+from clusterbench.kernels.copies import first_copies
 from clusterbench.kernels.jit import frozen, jit
 from clusterbench.kernels.nearest import nearest_two
 from clusterbench.kernels.simd import LANES, empty_vectors, maximum, splat, store
@@ -12,6 +13,8 @@ from clusterbench.kernels.threads import map_ranges
 # Enough for any 200,000 points, and for millions in a few dimensions.
 MAX_PAIRS = 200_000**2
 _ROUNDING = 1e-9
+# Up to this many points² × features, it is quicker to compare them all.
+_FEW_STEPS = 2**19
 
 
 def squared_distances_from(points: np.ndarray, origin: np.ndarray) -> np.ndarray:
@@ -24,6 +27,9 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
     Two points are no farther apart than the sum of their radii about the mean. So, with the points
     by falling radius, each need only meet those up to where that sum drops below a known distance.
     """
+    if len(points) * points.size <= _FEW_STEPS:
+        return _farthest_among(points, np.arange(len(points)), np.full(len(points), len(points)))
+
     radius = np.sqrt(squared_distances_from(points, points.mean(axis=0)))
     end = radius.argmax()
     for _ in range(2):
@@ -32,16 +38,22 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
     known = np.sqrt(distance[end]) * (1 - _ROUNDING)
 
     rows = np.flatnonzero(radius + radius.max() >= known)
-    rows = rows[np.argsort(-radius[rows], kind="stable")]
-    # Copies have equal radii, so most now stand side by side. The first speaks for the rest.
-    rows = rows[np.append(True, (np.diff(points[rows], axis=0) != 0).any(axis=1))]
+    rows = rows[np.argsort(-radius[rows])]
+    # Copies have equal radii, and the first speaks for the rest.
+    same = np.diff(radius[rows]) == 0
+    tied = np.sort(rows[np.append(same, False) | np.append(False, same)])
+    copies = tied[first_copies(points[tied]) != np.arange(len(tied))]
+    rows = rows[~np.isin(rows, copies)]
     partners = np.searchsorted(-radius[rows], radius[rows] - known, side="right")
     if (pairs := int(partners.sum())) > MAX_PAIRS:
         raise InputError(
             f"finding the farthest two of {len(points):,} rows takes {pairs:,} comparisons, and "
             f"the limit is {MAX_PAIRS:,}; use a sample of the rows"
         )
+    return _farthest_among(points, rows, partners)
 
+
+def _farthest_among(points: np.ndarray, rows: np.ndarray, partners: np.ndarray) -> tuple[int, int]:
     outer, reach = frozen(points[rows]), np.empty(len(rows) + LANES)
     step = LANES * (1 + 2**19 // outer.size)
     map_ranges(lambda start, stop: _reach(outer, partners, start, stop, reach), len(rows), step)

@@ -27,6 +27,12 @@ def test_finds_the_first_of_the_farthest_pairs(shape, n):
     assert farthest.farthest_pair(X) == divmod(cdist(X, X, "sqeuclidean").argmax(), n)
 
 
+def test_copies_among_other_rows_of_their_radius_count_once(monkeypatch):
+    monkeypatch.setattr(farthest, "MAX_PAIRS", 16)
+    corners = np.tile([[0.0, 0], [0, 1], [1, 0], [1, 1]], (1000, 1))
+    assert farthest.farthest_pair(corners) == (0, 3)
+
+
 def test_the_limit_counts_only_pairs_that_cannot_be_ruled_out(monkeypatch):
     monkeypatch.setattr(farthest, "MAX_PAIRS", 10_000)
     rng = np.random.default_rng(0)
