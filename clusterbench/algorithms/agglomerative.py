@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import fastcluster
 import numpy as np
+from scipy.spatial.distance import pdist
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from clusterbench.algorithms.validation import (
@@ -15,6 +16,9 @@ from clusterbench.algorithms.validation import (
     check_points,
     check_row_limit,
 )
+from clusterbench.kernels.condensed import condensed_distances
+from clusterbench.kernels.edges import lightest_forest
+from clusterbench.kernels.spanning import spanning_tree
 
 # Time is quadratic for all. Two linkages also need every distance at once: 3.6 GB at their limit.
 MAX_ROWS = {
@@ -26,8 +30,10 @@ MAX_ROWS = {
     "centroid": 200_000,
 }
 _NEED_ALL_DISTANCES = {"complete", "average"}
-# Up to this many rows² × features, a fit is over too soon for anyone to interrupt it.
+# Up to this many rows² × features, a fit is over too soon for anyone to interrupt it, or to be
+# worth compiling a kernel for.
 _BRIEF = 10**7
+_ROUNDING = 1e-9
 
 
 class Agglomerative(ClusterMixin, BaseEstimator):
@@ -49,6 +55,7 @@ class Agglomerative(ClusterMixin, BaseEstimator):
     -----
     The tree is cut after n − k merges rather than at a height, so there are exactly k clusters
     even where merges tie or a later one is lower. Among tied merges the order is fastcluster's.
+    On a large table "single" is cut from the minimum spanning tree, unless edges tie at the cut.
 
     References
     ----------
@@ -71,18 +78,49 @@ class Agglomerative(ClusterMixin, BaseEstimator):
         if k == 1:
             self.labels_ = np.zeros(n, np.int32)
             return self
-        if n * points.size <= _BRIEF:
-            merges = _merges(points, self.linkage)
-        else:
-            merges = _interruptibly(lambda: _merges(points, self.linkage))
-        self.labels_ = _labels_after(merges[: n - k], n)
+        clusters = _clusters(points, k, self.linkage)
+        _, first_rows, labels = np.unique(clusters, return_index=True, return_inverse=True)
+        self.labels_ = first_rows.argsort().argsort().astype(np.int32)[labels]
         return self
+
+
+def _is_brief(points: np.ndarray) -> bool:
+    return len(points) * points.size <= _BRIEF
+
+
+def _clusters(points: np.ndarray, k: int, linkage: str) -> np.ndarray:
+    if _is_brief(points):
+        merges = _merges(points, linkage)
+    elif linkage == "single" and (clusters := _cut_spanning_tree(points, k)) is not None:
+        return clusters
+    else:
+        merges = _interruptibly(lambda: _merges(points, linkage))
+    return _clusters_after(merges[: len(points) - k], len(points))
+
+
+def _cut_spanning_tree(points: np.ndarray, k: int) -> np.ndarray | None:
+    """Single linkage's clusters, unless the cut falls among ties, which fastcluster must order."""
+    tree, kept = spanning_tree(points), len(points) - k
+    order = tree.squared.argsort()
+    if tree.squared[order[kept - 1]] >= tree.squared[order[kept]] * (1 - _ROUNDING):
+        return None
+    return lightest_forest(tree.take(order[:kept]), len(points))[1]
+
+
+class _Distances:
+    """fastcluster would copy an array of distances. NumPy 2.1 takes this one as the copy."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        self.points = points
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return pdist(self.points) if _is_brief(self.points) else condensed_distances(self.points)
 
 
 def _merges(points: np.ndarray, linkage: str) -> np.ndarray:
     """The pairs of nodes that are merged, in order. The i-th merge makes node n + i."""
     if linkage in _NEED_ALL_DISTANCES:
-        tree = fastcluster.linkage(points, linkage)  # Given distances, it would copy them.
+        tree = fastcluster.linkage(_Distances(points), linkage, preserve_input=False)
     else:
         tree = fastcluster.linkage_vector(_without_offset(points), linkage)
     return tree[:, :2].astype(np.intp)
@@ -97,13 +135,12 @@ def _without_offset(points: np.ndarray) -> np.ndarray:
     return points - np.where(high - low <= np.minimum(abs(low), abs(high)), low, 0)
 
 
-def _labels_after(merges: np.ndarray, n: int) -> np.ndarray:
+def _clusters_after(merges: np.ndarray, n: int) -> np.ndarray:
     top = np.arange(n + len(merges))
     top[merges] = np.arange(n, len(top))[:, np.newaxis]
     for _ in range(n.bit_length()):  # Each round doubles how far up the tree a node points.
         top = top[top]
-    _, first_rows, labels = np.unique(top[:n], return_index=True, return_inverse=True)
-    return first_rows.argsort().argsort().astype(np.int32)[labels]
+    return top[:n]
 
 
 def _interruptibly(work: Callable[[], np.ndarray]) -> np.ndarray:

@@ -1,14 +1,20 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 from clusterbench import Agglomerative
 from clusterbench.algorithms import agglomerative
 from clusterbench.errors import InputError
+from clusterbench.kernels.condensed import condensed_distances
 from tests.algorithms.linkage_oracle import UPDATES, agglomerate
 from tests.algorithms.samples import sample
+from tests.kernels.spanning_oracle import SHAPES
+from tests.kernels.spanning_oracle import sample as shaped
 
 every_linkage = pytest.mark.parametrize("linkage", UPDATES)
 
@@ -38,6 +44,32 @@ def test_an_offset_that_leaves_no_digits_for_means_changes_nothing(linkage, offs
     X -= X.min(axis=0)
     model = Agglomerative(12, linkage=linkage)
     assert_array_equal(model.fit_predict(X + offset), model.fit_predict(X))
+
+
+@pytest.mark.parametrize("linkage", ["single", "complete", "average"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_kernels_of_a_long_fit_change_no_label(linkage, shape, monkeypatch):
+    X = shaped(shape, 120, 3)
+    models = [Agglomerative(k, linkage=linkage) for k in (2, 5, 30)]
+    expected = [model.fit_predict(X) for model in models]
+    monkeypatch.setattr(agglomerative, "_BRIEF", 0)
+    assert_array_equal([model.fit_predict(X) for model in models], expected)
+
+
+@pytest.mark.parametrize("size", [(2, 1), (16, 3), (17, 7), (700, 19)])
+def test_the_distances_are_scipys(size):
+    X = shaped("normal", *size)
+    assert_array_equal(condensed_distances(X), pdist(X))
+
+
+def test_the_distances_are_held_only_once():
+    X, model = shaped("normal", 1000, 2), Agglomerative(linkage="average")
+    model.fit(X[:10])
+    tracemalloc.start()
+    model.fit(X)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1.5 * pdist(X).nbytes
 
 
 def test_a_long_fit_runs_aside_and_passes_on_its_result_or_error(monkeypatch):
