@@ -12,7 +12,6 @@ from PIL import Image
 
 from benchmarks.data import labelled_blobs
 from benchmarks.harness import compare, scratch
-from clusterbench.report.figures import draw_figures
 from clusterbench.report.plots.clusters import Scene, draw_clusters
 from clusterbench.report.plots.numbered import draw_numbered
 from tests.report import made
@@ -51,7 +50,7 @@ def study(datasets, seeds):
 
 def chart(folder, results, kind):
     results = replace(results, plots=[made.plot_spec(results, kind=kind)])
-    return lambda: draw_figures(results, folder)[0].path
+    return lambda: made.figures_of(results, folder)[0].path
 
 
 def panels(folder, X, labels):

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from clusterbench.analysis.estimates import Estimate, Evidence, NoEvidence, average
-from clusterbench.analysis.summary import ROUNDING, Summaries, is_swept, summarise
+from clusterbench.analysis.summary import ROUNDING, Summaries, is_swept
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.results import Results
 
@@ -33,8 +33,9 @@ class Judgement(NamedTuple):
         return self.claim.metric == "time"
 
 
-def judge_claims(claims: Sequence[Claim], results: Results) -> list[Judgement]:
-    summaries = summarise(results) if claims else {}
+def judge_claims(
+    claims: Sequence[Claim], results: Results, summaries: Summaries
+) -> list[Judgement]:
     return [_judge(claim, results, summaries) for claim in claims]
 
 

@@ -10,7 +10,7 @@ from clusterbench.experiment.execution.executor import Executor
 from clusterbench.experiment.fit import OK
 from clusterbench.experiment.origin import remember_origin, require_same_config
 from clusterbench.experiment.plan import Plan, make_plan
-from clusterbench.experiment.runner import fit_missing, forecast, workload
+from clusterbench.experiment.runner import fit_missing, forecast, missing_fits, workload
 from clusterbench.experiment.scoring import collect_results
 from clusterbench.experiment.store import Store, open_store, scratch_store
 from clusterbench.messages import count, first_lines, say
@@ -46,7 +46,7 @@ def print_forecast(plans: Sequence[Plan], out: Path, fresh: bool) -> None:
                 for dataset, algorithm, cached, n, why in forecast(plan, store, fresh)
             ]
             columns = ["Data set", "Algorithm", "Cached", "To fit", "Why"]
-            title = f"{plan.experiment.name}: {workload(plan, store, fresh)}"
+            title = f"{plan.experiment.name}: {workload(plan, missing_fits(plan, store, fresh))}"
             print_table(Table("plan", title, columns, rows, keys=2))
 
 

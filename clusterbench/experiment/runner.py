@@ -23,8 +23,9 @@ class Forecast(NamedTuple):
 def fit_missing(plan: Plan, store: Store, executor: Executor, fresh: bool) -> None:
     """Fit whatever has no successful result yet; with `fresh`, everything."""
     name = plan.experiment.name
-    say(f"{name}: {workload(plan, store, fresh)}")
-    if missing := _missing(plan, store, fresh):
+    missing = missing_fits(plan, store, fresh)
+    say(f"{name}: {workload(plan, missing)}")
+    if missing:
         executor.prepare(plan.inputs, plan.experiment.config.timeout)
         with progress(name, len(missing)) as advance:
             for outcomes in execute(missing, executor):
@@ -34,9 +35,12 @@ def fit_missing(plan: Plan, store: Store, executor: Executor, fresh: bool) -> No
     store.remember("inputs", name, (store.recall("inputs", name) or {}) | inputs)
 
 
-def workload(plan: Plan, store: Store, fresh: bool) -> str:
-    to_do = len(_missing(plan, store, fresh))
-    return f"{count(to_do, 'fit')} to do, {len(plan.fits) - to_do:,} cached"
+def missing_fits(plan: Plan, store: Store, fresh: bool) -> list[Fit]:
+    return [fit for key, fit in plan.fits.items() if fresh or store.status(key) != OK]
+
+
+def workload(plan: Plan, missing: list[Fit]) -> str:
+    return f"{count(len(missing), 'fit')} to do, {len(plan.fits) - len(missing):,} cached"
 
 
 def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
@@ -57,10 +61,6 @@ def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
             reasons.append("failed last time")
         why = "--fresh" if fresh else ", ".join(reasons)
         yield Forecast(*names, cached, len(keys) - cached, why)
-
-
-def _missing(plan: Plan, store: Store, fresh: bool) -> list[Fit]:
-    return [fit for key, fit in plan.fits.items() if fresh or store.status(key) != OK]
 
 
 def _by_pair(plan: Plan) -> dict[str, list[Run]]:

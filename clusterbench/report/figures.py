@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept, summarise
+from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.results import Results
 from clusterbench.messages import say
@@ -25,7 +25,7 @@ class FigureFile(NamedTuple):
     title: str
 
 
-def draw_figures(results: Results, folder: Path) -> list[FigureFile]:
+def draw_figures(results: Results, summaries: Summaries, folder: Path) -> list[FigureFile]:
     if results.plots == []:
         return []
     from clusterbench.report.plots import charts, critical_difference, scenes
@@ -38,7 +38,6 @@ def draw_figures(results: Results, folder: Path) -> list[FigureFile]:
         "by-k": charts.draw_by_k,
         "critical-difference": critical_difference.draw_critical_difference,
     }
-    summaries = summarise(results)
     figures = []
     for spec in results.plots or _usual_plots(results, summaries):
         path = folder / f"{spec.name}.png"

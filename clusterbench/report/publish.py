@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clusterbench.analysis.claims import Judgement, judge_claims
+from clusterbench.analysis.summary import Summaries, summarise
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.results import Results
@@ -24,13 +25,11 @@ from clusterbench.report.tables import build_tables
 @dataclass(frozen=True)
 class Publication:
     results: Results
+    summaries: Summaries
     judgements: list[Judgement]
+    claims: Table | None
     tables: list[Table]
     statistics: list[Table]
-
-    @property
-    def claims(self) -> Table | None:
-        return claims_table(self.judgements) if self.judgements else None
 
     @property
     def all_tables(self) -> list[Table]:
@@ -39,8 +38,11 @@ class Publication:
 
 
 def compose(results: Results, claims: Sequence[Claim]) -> Publication:
-    judgements = judge_claims(claims, results)
-    return Publication(results, judgements, build_tables(results), build_statistics(results))
+    summaries = summarise(results)
+    judgements = judge_claims(claims, results, summaries)
+    verdicts = claims_table(judgements) if judgements else None
+    tables, statistics = build_tables(results, summaries), build_statistics(results, summaries)
+    return Publication(results, summaries, judgements, verdicts, tables, statistics)
 
 
 def require_own_folder(folder: Path) -> None:
@@ -54,7 +56,7 @@ def write_files(publication: Publication, folder: Path) -> list[Path]:
     results = publication.results
     write_text(folder / RUNS_FILE, runs_csv(results))
     paths = [path for table in publication.all_tables for path in write_table(table, folder)]
-    figures = draw_figures(results, folder)
+    figures = draw_figures(results, publication.summaries, folder)
     tables, statistics = publication.tables, publication.statistics
     write_page(results, tables, statistics, figures, publication.claims, folder)
     return paths + [figure.path for figure in figures]

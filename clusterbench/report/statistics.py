@@ -6,15 +6,7 @@ from dataclasses import replace
 from clusterbench.analysis.paired import Comparison, compare, datasets_needed
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import Scores, repeats, scores_of
-from clusterbench.analysis.summary import (
-    ALPHA,
-    Summaries,
-    Summary,
-    cases_of,
-    is_swept,
-    margin,
-    summarise,
-)
+from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, is_swept, margin
 from clusterbench.experiment.results import Results
 from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Metric
@@ -28,9 +20,8 @@ _UNIT = "A data set counts once: seeds, draws and values of k are not data sets.
 _GAP = Cell(UNDEFINED, math.nan)
 
 
-def build_statistics(results: Results) -> list[Table]:
+def build_statistics(results: Results, summaries: Summaries) -> list[Table]:
     """Those of the three tables for which there is something to compare."""
-    summaries = summarise(results)
     datasets, algorithms = results.dataset_names, results.algorithm_names
     scores = {
         metric: scores_of(results, summaries, metric, datasets, algorithms)

@@ -2,7 +2,7 @@
 
 import math
 
-from clusterbench.analysis.summary import Summaries, cases_of, summarise
+from clusterbench.analysis.summary import Summaries, cases_of
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.results import Results
 from clusterbench.metrics import METRICS
@@ -13,8 +13,7 @@ from clusterbench.report.table import Cell, Table
 _SCREENFUL = 40
 
 
-def build_tables(results: Results) -> list[Table]:
-    summaries = summarise(results)
+def build_tables(results: Results, summaries: Summaries) -> list[Table]:
     specs = _usual_tables(results, summaries) if results.tables is None else results.tables
     build = {"results": results_table, "datasets": datasets_table}
     return [build[spec.kind](results, summaries, spec) for spec in specs]

@@ -5,9 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
+from clusterbench.analysis.summary import summarise
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import PlotSpec, TableSpec
 from clusterbench.experiment.results import DataInfo, Partition, Results
+from clusterbench.report.figures import draw_figures
+from clusterbench.report.statistics import build_statistics
+from clusterbench.report.tables import build_tables
 
 AWKWARD_NAMES = ["a&b_50%", "<b>x</b>", "a|b", "$x$", "=1+1", "[red]x", "*a* `b`", "\\end{x}#~^"]
 
@@ -62,6 +66,18 @@ def make_results(rows, metrics, data=None, **fields):
 
 def results_of(metric, values, **fields):
     return make_results(runs_of(metric, values), [metric], **fields)
+
+
+def tables_of(results):
+    return build_tables(results, summarise(results))
+
+
+def statistics_of(results):
+    return build_statistics(results, summarise(results))
+
+
+def figures_of(results, folder):
+    return draw_figures(results, summarise(results), folder)
 
 
 def _filled(results):

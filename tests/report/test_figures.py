@@ -9,11 +9,19 @@ from matplotlib.backends.backend_agg import RendererAgg
 from PIL import Image
 
 from clusterbench.datasets.prepare import project
-from clusterbench.report.figures import draw_figures
 from clusterbench.report.plots.clusters import Scene, draw_clusters
 from clusterbench.report.plots.colours import COLOURS, colour_clusters
 from clusterbench.report.plots.view import make_view
-from tests.report.made import AWKWARD_NAMES, blobs, make_results, plot_spec, results_of, run, study
+from tests.report.made import (
+    AWKWARD_NAMES,
+    blobs,
+    figures_of,
+    make_results,
+    plot_spec,
+    results_of,
+    run,
+    study,
+)
 
 KINDS = ["clusters", "bars", "spread", "cost-time", "by-k", "critical-difference"]
 
@@ -33,7 +41,7 @@ def written(monkeypatch):
 
 
 def draw(results, folder, **fields):
-    return draw_figures(replace(results, plots=[plot_spec(results, **fields)]), folder)
+    return figures_of(replace(results, plots=[plot_spec(results, **fields)]), folder)
 
 
 def shows(path, colour):
@@ -133,7 +141,7 @@ def test_the_usual_figures_take_no_file_name_from_the_user(tmp_path):
     names = {"set0": "../x", "set1": "a/b", "set2": "A/B"}
     runs = results.runs.replace({"dataset": names})
     datasets = {names[name]: info for name, info in results.datasets.items()}
-    figures = draw_figures(replace(results, runs=runs, datasets=datasets), tmp_path / "out")
+    figures = figures_of(replace(results, runs=runs, datasets=datasets), tmp_path / "out")
     assert set(tmp_path.rglob("*.png")) == {figure.path for figure in figures}
     assert [figure.path.stem for figure in figures] == [
         "clusters", "cost-time", "spread", "critical-difference-cost", "critical-difference-ari",
@@ -142,14 +150,14 @@ def test_the_usual_figures_take_no_file_name_from_the_user(tmp_path):
 
 def test_a_long_sweep_gets_a_curve_and_a_bounded_overview(tmp_path):
     rows = [run("d", name, k, cost=1 / k) for k in range(2, 60) for name in "ab"]
-    figures = draw_figures(make_results(rows, ["cost"]), tmp_path)
+    figures = figures_of(make_results(rows, ["cost"]), tmp_path)
     assert [figure.path.stem for figure in figures] == ["clusters", "bars", "by-k"]
     assert all(max(Image.open(figure.path).size) < 4000 for figure in figures)
 
 
 def test_nothing_is_drawn_when_nothing_succeeded(tmp_path):
     for status in "unavailable", "error":
-        assert draw_figures(results_of("cost", {"d": {"a": status}}), tmp_path) == []
+        assert figures_of(results_of("cost", {"d": {"a": status}}), tmp_path) == []
 
 
 def test_matplotlib_is_loaded_only_to_draw():

@@ -12,10 +12,8 @@ from clusterbench.report.formats.latex import to_latex
 from clusterbench.report.formats.markdown import to_markdown
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.publish import write_table
-from clusterbench.report.statistics import build_statistics
 from clusterbench.report.table import Cell, Table
-from clusterbench.report.tables import build_tables
-from tests.report.made import AWKWARD_NAMES, results_of, study, table_spec
+from tests.report.made import AWKWARD_NAMES, results_of, statistics_of, study, table_spec, tables_of
 
 NAMES = [*AWKWARD_NAMES, "中文", "[1] x", "- x", "1. x", "&amp;", ":smile:", "@x"]
 
@@ -42,7 +40,7 @@ def test_names_stay_text_in_the_terminal(capsys):
 def test_csv_has_full_precision_and_no_formulas(tmp_path):
     values = {"=1+1": {"@a": [-1 / 3, -2 / 3], "中文": "error"}}
     results = results_of("ari", values)
-    paths = write_table(build_tables(replace(results, tables=[table_spec(results)]))[0], tmp_path)
+    paths = write_table(tables_of(replace(results, tables=[table_spec(results)]))[0], tmp_path)
     assert [path.name for path in paths] == ["t.md", "t.csv", "t.tex"]
     (row,) = csv.DictReader(paths[1].read_text(encoding="utf-8").splitlines())
     assert row["Data set"] == "'=1+1"
@@ -55,7 +53,7 @@ def test_no_number_is_cut_or_wrapped_in_80_columns(capsys, monkeypatch, is_termi
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr("rich.console.Console.is_terminal", is_terminal)
-    table = build_tables(study(seeds=3))[1]
+    table = tables_of(study(seeds=3))[1]
     print_table(table)
     out = re.sub("\x1b.*?m", "", capsys.readouterr().out)
     assert all(cell.text + "*" * cell.bold in out for row in table.rows for cell in row)
@@ -76,9 +74,9 @@ def test_latex_compiles_fits_the_page_and_keeps_the_text(tmp_path):
     wide = table_spec(results, baselines=["kmeans", "Ours"])
     prose = [[Cell("A claim that takes a good many words to state. " * 3)] * 3] * 20
     tables = [
-        *build_tables(results),
-        *build_tables(replace(results, tables=[wide])),
-        *build_statistics(results),
+        *tables_of(results),
+        *tables_of(replace(results, tables=[wide])),
+        *statistics_of(results),
         Table("prose", "Prose", ["Claim", "Published", "Measured"], prose),
         table_of_names([*AWKWARD_NAMES, "[1] x", "x--y", "±−×τ†‡§¶µ≤²", "Lü Demšar Wałęsa Þór ß"]),
     ]

@@ -4,16 +4,12 @@ from html import unescape
 from clusterbench.report.figures import FigureFile
 from clusterbench.report.page import write_page
 from clusterbench.report.record import failures_table
-from clusterbench.report.statistics import build_statistics
 from clusterbench.report.table import Cell, Table
-from clusterbench.report.tables import build_tables
-from tests.report.made import AWKWARD_NAMES, make_results, results_of, run
+from tests.report.made import AWKWARD_NAMES, make_results, results_of, run, statistics_of, tables_of
 
 
 def write(results, folder, figures=(), claims=None):
-    page = write_page(
-        results, build_tables(results), build_statistics(results), figures, claims, folder
-    )
+    page = write_page(results, tables_of(results), statistics_of(results), figures, claims, folder)
     return page.read_text(encoding="utf-8"), (folder / "README.md").read_text(encoding="utf-8")
 
 

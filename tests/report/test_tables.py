@@ -9,13 +9,21 @@ from hypothesis import strategies as st
 from clusterbench.experiment.config.outputs import BestOf, TableSpec
 from clusterbench.metrics import METRICS
 from clusterbench.report.numbers import notation
-from clusterbench.report.statistics import build_statistics
-from clusterbench.report.tables import build_tables, headline_tables
-from tests.report.made import make_results, results_of, run, runs_of, study, table_spec
+from clusterbench.report.tables import headline_tables
+from tests.report.made import (
+    make_results,
+    results_of,
+    run,
+    runs_of,
+    statistics_of,
+    study,
+    table_spec,
+    tables_of,
+)
 
 
 def table_of(results, **fields):
-    (table,) = build_tables(replace(results, tables=[table_spec(results, **fields)]))
+    (table,) = tables_of(replace(results, tables=[table_spec(results, **fields)]))
     return table
 
 
@@ -124,7 +132,7 @@ def test_unlike_timings_are_never_mixed_silently():
     rows = [run("d", "a", time=1), run("d", "b", time=2, timing="4 at once")]
     results = make_results(rows, ["time", "cost"])
     assert re.match("Warning.*1 thread; 4 at once", table_of(results).notes[-1])
-    assert "Warning" in " ".join(build_statistics(results)[0].notes)
+    assert "Warning" in " ".join(statistics_of(results)[0].notes)
     assert table_of(results, algorithms=["a"], metrics=["time"]).notes == [
         "Time is that of one warm fit (1 thread)."
     ]
@@ -143,10 +151,10 @@ def test_the_usual_tables_skip_empty_metrics_and_few_are_printed():
     results = study(seeds=2)
     runs = results.runs.assign(ch=1.0, ri=1.0, iterations=math.nan)
     results = replace(results, runs=runs, metrics=["cost", "time", "iterations", "ch", "ari", "ri"])
-    tables = build_tables(results)
+    tables = tables_of(results)
     assert [table.name for table in tables] == ["datasets", "cost", "time", "ch", "ari", "ri"]
     assert [table.name for table in headline_tables(results, tables)] == ["cost", "time", "ari"]
-    assert [table.name for table in build_tables(study(1, seeds=2))] == ["datasets", "results"]
+    assert [table.name for table in tables_of(study(1, seeds=2))] == ["datasets", "results"]
 
 
 @pytest.mark.parametrize("name", ["runs", "ReadMe", "statistics-ranks"])
@@ -158,7 +166,7 @@ def test_a_table_cannot_overwrite_another_file(name):
 @pytest.mark.parametrize(("n_datasets", "verdict"), [(6, "too few data sets"), (8, "better")])
 def test_six_algorithms_on_six_data_sets_cannot_reach_significance(n_datasets, verdict):
     row = {name: [i + seed / 100 for seed in range(30)] for i, name in enumerate("abcdef", 1)}
-    control = build_statistics(results_of("cost", {f"d{i}": row for i in range(n_datasets)}))[1]
+    control = statistics_of(results_of("cost", {f"d{i}": row for i in range(n_datasets)}))[1]
     assert {(row[2].value, row[-1].text) for row in control.rows} == {(n_datasets, verdict)}
     said = re.search("Wilcoxon–Holm cannot reach 0.05.*takes 8 data sets", " ".join(control.notes))
     assert bool(said) == (n_datasets == 6)
@@ -168,13 +176,13 @@ def test_ranks_say_what_they_left_out():
     values = {name: {"a": 1, "b": 2, "c": 3} for name in "de"} | {
         "f": {"a": 1, "b": 2, "c": "error"}
     }
-    notes = " ".join(build_statistics(results_of("cost", values))[0].notes)
+    notes = " ".join(statistics_of(results_of("cost", values))[0].notes)
     assert re.search(r"Nemenyi's test cannot reach.*no value there: f\..*c on f \(0/1\)", notes)
 
 
 def test_a_confidence_interval_is_students():
     rows = runs_of("cost", {"d": {"a": [9.0, 10.0, 11.0], "b": 5.0}})
     # t(0.975, 2) = 4.303, and the standard error is 1/√3.
-    assert texts(build_statistics(make_results(rows, ["cost"]))[-1].rows) == [
+    assert texts(statistics_of(make_results(rows, ["cost"]))[-1].rows) == [
         ["d", "a", "7.52 to 12.48"]
     ]
