@@ -45,14 +45,17 @@ def run(
     if scheduler and jobs > 1:
         raise click.UsageError("the cluster's size, not -j, says how many fits run at a time")
 
+    if dry_run:
+        from clusterbench.cli import workflow
+
+        return workflow.print_forecast(workflow.plan_all(configs, data_dir), out, fresh)
+
     from clusterbench.cli.executors import open_executor
 
-    with open_executor(jobs, None if dry_run else scheduler, out) as executor:
+    with open_executor(jobs, scheduler, out) as executor:
         from clusterbench.cli import workflow
 
         plans = workflow.plan_all(configs, data_dir)
-        if dry_run:
-            return workflow.print_forecast(plans, out, fresh)
         if check:
             publications, same = workflow.check_all(plans, executor, reference)
         else:

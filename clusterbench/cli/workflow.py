@@ -12,7 +12,7 @@ from clusterbench.experiment.origin import remember_origin, require_same_config
 from clusterbench.experiment.plan import Plan, make_plan
 from clusterbench.experiment.runner import fit_missing, forecast, missing_fits, workload
 from clusterbench.experiment.scoring import collect_results
-from clusterbench.experiment.store import Store, open_store, scratch_store
+from clusterbench.experiment.store import Store, open_store, read_store, scratch_store
 from clusterbench.messages import count, first_lines, say
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.publish import Publication, compose, require_own_folder, write_files
@@ -33,7 +33,7 @@ def plan_all(configs: Sequence[str], data_dir: Path) -> list[Plan]:
 
 
 def print_forecast(plans: Sequence[Plan], out: Path, fresh: bool) -> None:
-    with open_store(out, create=False) as store:
+    with read_store(out) as store:
         for plan in plans:
             rows = [
                 [

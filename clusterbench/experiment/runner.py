@@ -31,6 +31,8 @@ def fit_missing(plan: Plan, store: Store, executor: Executor, fresh: bool) -> No
             for outcomes in execute(missing, executor):
                 store.put(outcomes)
                 advance(len(outcomes))
+    if kept := len(store.failed_refits.keys() & plan.fits.keys()):
+        say(f"{name}: {count(kept, 'refit')} failed; a run without --fresh uses the earlier fits.")
     inputs = {pair: _inputs(runs[0]) for pair, runs in _by_pair(plan).items() if runs[0].fit}
     store.remember("inputs", name, (store.recall("inputs", name) or {}) | inputs)
 

@@ -1,21 +1,23 @@
 """The SQLite file that keeps every fit's labels, so that no finished work is done twice."""
 
 import json
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from clusterbench.errors import UnavailableError
-from clusterbench.experiment.fit import Outcome
+from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.messages import say
 
 FORMAT = 1
-FOLDER = ".store"
+_FILE = Path(".store", "fits.sqlite")
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS fits (
@@ -33,13 +35,16 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._db.executescript(_SCHEMA)
+        self.failed_refits: dict[str, Outcome] = {}
+        """By key, what `get` gives in place of a good stored fit, until the store is closed."""
 
     def status(self, key: str) -> str | None:
         row = self._db.execute("SELECT status FROM fits WHERE key = ?", (key,)).fetchone()
         return row and row[0]
 
     def get(self, key: str) -> Outcome | None:
+        if key in self.failed_refits:
+            return self.failed_refits[key]
         row = self._db.execute("SELECT * FROM fits WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
@@ -51,8 +56,15 @@ class Store:
         )
 
     def put(self, outcomes: Iterable[tuple[str, Outcome]]) -> None:
+        """A failure never replaces a good fit: it is this command's result, and is not written."""
+        rows = []
+        for key, outcome in outcomes:
+            self.failed_refits.pop(key, None)
+            if outcome.status != OK and self.status(key) == OK:
+                self.failed_refits[key] = outcome
+            else:
+                rows.append(_as_row(key, outcome))
         with self._db:
-            rows = (_as_row(key, outcome) for key, outcome in outcomes)
             self._db.executemany("REPLACE INTO fits VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
 
     def recall(self, topic: str, name: str) -> Any:
@@ -83,37 +95,88 @@ def _as_row(key: str, outcome: Outcome) -> tuple[Any, ...]:
 def scratch_store() -> Iterator[Store]:
     """An empty store that leaves nothing behind."""
     with closing(sqlite3.connect("")) as connection:
+        connection.executescript(_SCHEMA)
         yield Store(connection)
 
 
 @contextmanager
 def open_store(out: Path, create: bool = True) -> Iterator[Store]:
     """The store of an output folder. Holding it keeps other commands out of that folder."""
-    path = out / FOLDER / "fits.sqlite"
+    path = out / _FILE
     if not create and not path.exists():
         with scratch_store() as store:
             yield store
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path.with_name("lock"))
+    with _locked(out), _explained(path), closing(sqlite3.connect(path)) as connection:
+        # With an exclusive lock the log needs no shared memory, so network disks work too.
+        connection.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = NORMAL;"
+        )
+        _format_of(connection, path)
+        connection.executescript(_SCHEMA)
+        yield Store(connection)
+
+
+@contextmanager
+def read_store(out: Path) -> Iterator[Store]:
+    """The same for a command that only reads, and may have no right to write."""
+    path = out / _FILE
+    with ExitStack() as stack:
+        stack.enter_context(_explained(path))
+        if path.exists():
+            with suppress(OSError):
+                stack.enter_context(_locked(out))
+            connection = stack.enter_context(_untouched(path))
+            if _format_of(connection, path):
+                yield Store(connection)
+                return
+        yield stack.enter_context(scratch_store())
+
+
+@contextmanager
+def _untouched(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that writes nothing beside the file, as even SQLite's read-only mode would."""
+    log = path.with_name(f"{path.name}-wal")
+    with ExitStack() as stack:
+        address = f"{path.resolve().as_uri()}?immutable=1"
+        if log.exists():
+            # A killed run left its last fits in the log. Replaying that takes a writable copy.
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            for file in path, log:
+                shutil.copyfile(file, folder / file.name)
+            address = (folder / path.name).as_uri()
+        yield stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    lock = FileLock((out / _FILE).with_name("lock"))
     try:
         lock.acquire(blocking=False)
     except Timeout:
         say(f"Another clusterbench command is using {out}; waiting for it to finish.")
         lock.acquire()
     try:
-        with closing(sqlite3.connect(path)) as connection:
-            # With an exclusive lock the log needs no shared memory, so network disks work too.
-            connection.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-                "PRAGMA synchronous = NORMAL;"
-            )
-            if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise UnavailableError(f"{path} was written by a newer clusterbench; upgrade")
-            yield Store(connection)
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except sqlite3.OperationalError as error:
         raise UnavailableError(f"{path}: {error}. The fits stored so far are kept.") from None
     except sqlite3.DatabaseError as error:
         raise UnavailableError(f"{path}: {error}. Move it away to fit afresh.") from None
-    finally:
-        lock.release()
+
+
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for a store that has no tables yet. A format that we do not know is refused."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT:
+        raise UnavailableError(f"{path} was written by a newer clusterbench; upgrade")
+    return version

@@ -37,7 +37,9 @@ def test_a_stopped_run_resumes_to_the_same_tables(project, held, name):
     assert not (project.folder / "results" / "study").exists()
 
     (project.folder / "hold").unlink()
-    assert re.search(r", [1-5] cached", project("run", "study.yaml").stderr)
+    forecast = project("run", "study.yaml", "--dry-run").stdout.splitlines()[0]
+    assert re.search(r", [1-5] cached", forecast)
+    assert forecast in project("run", "study.yaml").stderr
     project("run", "study.yaml", "--out", "undisturbed")
     for file in "runs.csv", "results.md", "results.tex":
         assert project.read(f"results/study/{file}") == project.read(f"undisturbed/study/{file}")

@@ -99,6 +99,24 @@ def test_faults_stay_local_and_are_retried(project):
     assert "5 fits to do" in project("run", "study.yaml").stderr
 
 
+def test_a_fresh_fit_that_fails_is_reported_and_the_good_one_survives(project):
+    project.write("mine.py", FAULTY)
+    project.write(
+        "study.yaml", '{seeds: 2, datasets: [iris], algorithms: ["mine.py:Faulty"], plots: []}'
+    )
+    mended = project.write("mended", "")
+    project("run", "study.yaml")
+    good = project.runs()
+
+    mended.unlink()
+    messages = project("run", "study.yaml", "--fresh", status=1).stderr
+    assert "boom" in messages and "1 refit failed" in messages
+    assert project.runs()["status"].tolist() == ["ok", "error"]
+
+    assert "0 fits to do" in project("run", "study.yaml").stderr
+    assert project.runs().loc[1].equals(good.loc[1])
+
+
 def test_two_plugins_each_get_their_own_helper(project):
     for folder, clusters in ("a", 1), ("b", 150):
         project.write(f"{folder}/helper.py", f"CLUSTERS = {clusters}")

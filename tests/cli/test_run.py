@@ -78,6 +78,27 @@ def test_jobs_change_only_the_times_and_mixed_times_are_named(project):
     assert "unlike ways" in project.read("results/study/time.md")
 
 
+def test_a_dry_run_reads_a_store_that_cannot_be_written(project, monkeypatch):
+    out = "50% #1"
+    project.write("study.yaml", "{seeds: 2, datasets: [iris], algorithms: [kmeans], plots: []}")
+    project("run", "study.yaml", "--out", out)
+    store = project.folder / out / ".store"
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in [store, *store.iterdir()]}
+
+    def refuse(*_, **__):
+        raise PermissionError
+
+    # Permissions do not bind root, so the lock is refused here, and any write shows in the times.
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)
+    before = state()
+    assert (
+        "0 fits to do, 2 cached" in project("run", "study.yaml", "--out", out, "--dry-run").stdout
+    )
+    assert state() == before
+
+
 def test_only_the_files_of_a_renamed_table_go(project):
     project.write("study.yaml", STUDY + "    tables: [{name: old}]")
     project("run", "study.yaml")
