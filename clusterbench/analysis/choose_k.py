@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import combine_pvalues
+from scipy.special import chdtrc
 
 from clusterbench.algorithms.split_merge import SplitMergeKMeans
 from clusterbench.analysis.icl import icl
@@ -141,7 +141,7 @@ def _decide(candidates: Sequence[Candidate]) -> tuple[Candidate, bool]:
     """The k to use, and whether the data has structure."""
     best = _best(candidates)
     # Fisher's method lets clusters of a few rows each, too few alone, make the case together.
-    if not best.cuts and combine_pvalues(np.maximum(best.p_values, 1e-300)).pvalue < SIGNIFICANCE:
+    if not best.cuts and _fisher(best.p_values) < SIGNIFICANCE:
         return best, True
     # Skewed clusters score better in pieces, so the valleys decide.
     every_link = np.concatenate([c.p_values for c in candidates])
@@ -168,3 +168,8 @@ def _unrounded(features: np.ndarray, points: np.ndarray, rng: np.random.Generato
     steps = gaps.min(axis=0, where=gaps > 0, initial=1) / np.ptp(features, axis=0)
     noise = rng.uniform(-0.5, 0.5, points.shape) * (steps * np.ptp(points, axis=0))
     return np.ascontiguousarray(points - np.median(points, axis=0) + noise)
+
+
+def _fisher(p_values: np.ndarray) -> float:
+    """Fisher's combined p. Importing scipy.stats for it would take longer than a small search."""
+    return float(chdtrc(2 * len(p_values), -2 * np.log(np.maximum(p_values, 1e-300)).sum()))

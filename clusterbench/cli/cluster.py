@@ -116,6 +116,9 @@ def cluster(
         raise click.UsageError("--max-k goes with -k auto")
     _check_destinations(file, out, plot, overwrite)
 
+    from clusterbench.experiment.startup import load_sklearn
+
+    load_sklearn()
     from clusterbench.cli.clustering import Settings, cluster_file
     from clusterbench.datasets.userfile import ReadOptions
 

@@ -34,7 +34,7 @@ def reproduce(
     # One fit at a time, since some claims are about time.
     with open_executor(1, None, out) as executor:
         from clusterbench.cli import workflow
-        from clusterbench.experiment.config.bundled import configs_by_paper
+        from clusterbench.experiment.config.load import configs_by_paper
         from clusterbench.report import index
         from clusterbench.report.formats.terminal import print_table
 

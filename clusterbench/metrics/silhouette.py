@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from clusterbench.errors import InputError
-from clusterbench.kernels.threads import map_ranges
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.geometry import BLOCK_VALUES, blocks, middle
 
@@ -93,6 +91,10 @@ def _strip_sums(
     if n < _ROWS_WORTH_THREADS:
         yield from (sums(0, start, min(start + height, n)) for start in range(0, n, height))
         return
+    from threadpoolctl import threadpool_limits
+
+    from clusterbench.kernels.threads import map_ranges
+
     # Our threads share the square roots and the sums too, which BLAS's own would leave to one.
     with threadpool_limits(1, "blas"):
         for base in range(0, n, _STRIPS_AT_ONCE * height):

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import clusterbench
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.config.document import Document
-from clusterbench.experiment.config.load import read_config
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -13,16 +11,6 @@ def bundled_configs() -> dict[str, Path]:
     # A wheel has them inside the package, a clone beside it.
     folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-
-
-def configs_by_paper() -> dict[str, list[Path]]:
-    """The bundled configs of each paper, those that it shares with others last."""
-    papers = {path: read_config(Document(path)).paper for path in bundled_configs().values()}
-    by_paper: dict[str, list[Path]] = {}
-    for path in sorted(papers, key=lambda path: len(papers[path])):
-        for paper in papers[path]:
-            by_paper.setdefault(paper, []).append(path)
-    return dict(sorted(by_paper.items()))
 
 
 def find_config(reference: str) -> Path:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.algorithm import Algorithm, resolve
+from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
@@ -41,6 +42,16 @@ def read_config(document: Document) -> Config:
         problems.add_validation(error, Config)
     problems.raise_any()
     return config
+
+
+def configs_by_paper() -> dict[str, list[Path]]:
+    """The bundled configs of each paper, those that it shares with others last."""
+    papers = {path: read_config(Document(path)).paper for path in bundled_configs().values()}
+    by_paper: dict[str, list[Path]] = {}
+    for path in sorted(papers, key=lambda path: len(papers[path])):
+        for paper in papers[path]:
+            by_paper.setdefault(paper, []).append(path)
+    return dict(sorted(by_paper.items()))
 
 
 def load_experiment(path: Path) -> Experiment:

@@ -9,6 +9,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from clusterbench.experiment.execution.pipe import listen, send
+from clusterbench.experiment.startup import load_sklearn
 
 
 def serve() -> None:
@@ -24,11 +25,14 @@ def serve() -> None:
     # Searching the libraries for cycles would slow their imports, and disturb the times.
     gc.disable()
     # Imported now, while the owner is still reading its config and its data.
-    import sklearn.base  # noqa: F401
+    load_sklearn()
+    from numba.core.registry import cpu_target
 
     from clusterbench.experiment.execution.fitting import Fitter
     from clusterbench.kernels.announce import announce_compiling
 
+    # What numba would otherwise load at the first call of a kernel.
+    cpu_target.target_context.refresh()
     gc.freeze()
     gc.enable()
     # Not before the imports: unpickling a request would import NumPy on a second thread.
