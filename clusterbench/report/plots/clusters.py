@@ -4,20 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.transforms import Affine2D, Transform
 from scipy.ndimage import maximum_filter
 
 from clusterbench.metrics import METRICS, Clustering
 from clusterbench.metrics.clustering import NOISE
+from clusterbench.metrics.contingency import group
 from clusterbench.report.numbers import notation
-from clusterbench.report.plots.canvas import GRID, INK, MUTED, RULE, canvas, inches, shorten, write
+from clusterbench.report.plots.canvas import Canvas, Panel, picture
 from clusterbench.report.plots.colours import COLOURS, colour_clusters
+from clusterbench.report.plots.style import GRID, INK, MUTED, RULE, shorten
 from clusterbench.report.plots.view import Axis, View, make_view
 
 _MOST_COLUMNS = 6
@@ -77,53 +74,50 @@ def draw_clusters(
         key.append("grey points are noise")
     notes = ["; ".join(key) + ".", *notes]
     height, dpi = sum(map(layout.scene_height, scenes)), 150 if layout.is_small else 200
-    with canvas(path, layout.left(columns), height, notes, dpi) as figure:
+    with picture(path, layout.left(columns), height, notes, dpi) as canvas:
         top = 0.0
         for scene in scenes:
-            _draw_scene(figure, scene, dimensions, layout, top)
+            _draw_scene(canvas, scene, dimensions, layout, top)
             top += layout.scene_height(scene)
 
 
-def _draw_scene(figure: Figure, scene: Scene, dimensions: int, layout: _Layout, top: float) -> None:
+def _draw_scene(canvas: Canvas, scene: Scene, dimensions: int, layout: _Layout, top: float) -> None:
     view, side = make_view(scene.features, scene.feature_names, dimensions), layout.side
     labelings = {title: _count_up(one) for title, one in scene.labels.items() if one is not None}
     centres = {title: view.centres(labels) for title, labels in labelings.items()}
     matched = colour_clusters(list(labelings.values()), list(centres.values()))
     colours = dict(zip(labelings, matched, strict=True))
     costs = {title: _cost(scene.features, labels) for title, labels in labelings.items()}
-    shown_rows = _rasterise(view, round(side * figure.dpi))
+    shown_rows = _rasterise(view, round(side * canvas.dpi))
 
-    heading = shorten(scene.heading, figure.get_figwidth() - 0.4, 9.5)
-    write(figure, 0.12, top + 0.17, heading, size=9, weight="bold")
+    canvas.write((0.12, top + 0.17), shorten(scene.heading, canvas.width - 0.4, 9.5), 9, bold=True)
     for index, title in enumerate(scene.labels):
         row, column = divmod(index, layout.columns)
         x, y = layout.left(column), top + 0.66 + row * layout.row_height
-        panel = Affine2D().scale(side, -side).translate(x, y + side) + inches(figure)
-        write(
-            figure, x + side / 2, y - 0.26, shorten(title, side + 0.1, 8.5), size=8.5, ha="center"
-        )
-        _draw_frame(figure, panel, view, layout, is_first=column == 0)
+        panel, middle = Panel(x, y, side, side), x + side / 2
+        canvas.write((middle, y - 0.26), shorten(title, side + 0.1, 8.5), 8.5, ha="center")
+        _draw_frame(canvas, panel, view, layout, is_first=column == 0)
         if title not in labelings:
-            write(figure, x + side / 2, y + side / 2, "failed", color=MUTED, ha="center")
+            canvas.write((middle, y + side / 2), "failed", colour=MUTED, ha="center")
             continue
         cost = notation(costs[title], METRICS["cost"], costs.values()).write(costs[title])
-        write(figure, x + side / 2, y - 0.1, f"cost {cost}", size=7.5, color=MUTED, ha="center")
+        canvas.write((middle, y - 0.1), f"cost {cost}", 7.5, MUTED, ha="center")
 
-        row_colours = COLOURS[np.append(colours[title], NOISE)[labelings[title]]]
-        pixels = np.vstack([row_colours, np.zeros((1, 4), np.uint8)])[shown_rows]
-        left, bottom = np.round(panel.transform((0, 0)))
-        figure.figimage(pixels, left, bottom, origin="lower", zorder=2)
+        row_colours = COLOURS.take(np.append(colours[title], NOISE)[labelings[title]], axis=0)
+        image = np.vstack([row_colours, np.zeros((1, 4), np.uint8)]).take(shown_rows, axis=0)
+        canvas.paste(panel.at((0, 0)), image)
         size = side * np.clip(6 / math.sqrt(len(centres[title]) + 1), 0.85, 2.3)
         if title in scene.starts:
-            _mark(figure, panel, view.place(scene.starts[title]), "^", 1.35 * size, "white", INK)
-        _mark(figure, panel, centres[title], "o", size, INK, "white")
+            starts = panel.at(view.place(scene.starts[title]))
+            canvas.mark(starts, "^", "white", 1.35 * size, 0.15 * size, INK)
+        canvas.mark(panel.at(centres[title]), "o", INK, size, size / 9, "white")
 
 
 def _count_up(labels: np.ndarray) -> np.ndarray:
     """Number the clusters from 0, and leave noise as it is."""
     numbers = np.full(len(labels), NOISE)
     clustered = labels != NOISE
-    numbers[clustered] = np.unique(labels[clustered], return_inverse=True)[1]
+    numbers[clustered] = group(labels[clustered]).codes
     return numbers
 
 
@@ -147,42 +141,30 @@ def _rasterise(view: View, size: int) -> np.ndarray:
     return np.append(order, -1)[maximum_filter(rank, footprint=disc, mode="constant", cval=-1)]
 
 
-def _mark(
-    figure: Figure, panel: Transform, at: np.ndarray, marker: str, size: float, fill: str, rim: str
-) -> None:
-    line = Line2D(at[:, 0], at[:, 1], ls="", marker=marker, ms=size, mfc=fill, mec=rim, zorder=3)
-    line.set(transform=panel, markeredgewidth=size / 9)
-    figure.add_artist(line)
-
-
-def _draw_frame(
-    figure: Figure, panel: Transform, view: View, layout: _Layout, is_first: bool
-) -> None:
+def _draw_frame(canvas: Canvas, panel: Panel, view: View, layout: _Layout, is_first: bool) -> None:
     lines = view.frame()
     for axis in view.axes:
         is_upright = axis.outward[0] == -1
         if is_first or not (is_upright or layout.is_small):
-            lines += _label_axis(figure, panel, axis, layout)
+            lines += _label_axis(canvas, panel, axis, layout)
     for segments, colour in (view.grid(), GRID), (lines, RULE):
-        figure.add_artist(
-            LineCollection(segments, colors=colour, lw=0.5, transform=panel, zorder=1)
-        )
+        for segment in segments:
+            canvas.line(panel.at(segment), 0.5, colour, cap="butt")
 
 
-def _label_axis(figure: Figure, panel: Transform, axis: Axis, layout: _Layout) -> list[np.ndarray]:
+def _label_axis(canvas: Canvas, panel: Panel, axis: Axis, layout: _Layout) -> list[np.ndarray]:
     """Write its name and its ticks' labels, and return the ticks' lines."""
     inch, along = axis.outward / layout.side, axis.end - axis.start
     is_upright = axis.outward[0] == -1
-    centred: dict[str, Any] = {"transform": panel, "ha": "center", "va": "center"}
     distance = 0.11 if layout.is_small else 0.44 if is_upright else 0.31
-    x, y = axis.start + along / 2 + distance * inch
+    place = panel.at(axis.start + along / 2 + distance * inch)
     angle = math.degrees(math.atan2(along[1], along[0]))
-    figure.text(x, y, shorten(axis.name, layout.side, 7.5), size=7.5, rotation=angle, **centred)
+    name = shorten(axis.name, layout.side, 7.5)
+    canvas.write(place, name, 7.5, ha="center", va="center", angle=angle)
     lines = []
     for share, label in {} if layout.is_small else axis.ticks.items():
         foot = axis.start + share * along
         lines.append(np.array([foot, foot + 0.035 * inch]))
-        x, y = foot + (0.06 if is_upright else 0.12) * inch
-        style = centred | {"ha": "right"} if is_upright else centred
-        figure.text(x, y, label, size=6.5, color=MUTED, **style)
+        place = panel.at(foot + (0.06 if is_upright else 0.12) * inch)
+        canvas.write(place, label, 6.5, MUTED, ha="right" if is_upright else "center", va="center")
     return lines

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
-from scipy.spatial import KDTree
 
 from clusterbench.metrics.clustering import NOISE
-from clusterbench.report.plots.canvas import PALETTE
+from clusterbench.report.plots.style import PALETTE
 
 COLOURS = np.round(255 * to_rgba_array([*PALETTE, "#b4b8bd"])).astype(np.uint8)
 """The last, at index `NOISE`, is grey."""
@@ -24,6 +23,7 @@ def colour_clusters(
     n_identities = max((ids.max() + 1 for ids in identities if len(ids)), default=0)
     if n_identities <= len(PALETTE):
         return identities
+    from scipy.spatial import KDTree
 
     closeness: list[dict[int, float]] = [defaultdict(float) for _ in range(n_identities)]
     for ids, points in zip(identities, centres, strict=True):

@@ -1,31 +1,69 @@
-"""Few, short tick labels in a metric's own notation."""
+"""An axis: its range, and few, short tick labels in a metric's own notation."""
 
 import math
+from typing import NamedTuple
 
-from matplotlib.axis import Axis, YAxis
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+import numpy as np
+from matplotlib.ticker import LogLocator, MaxNLocator
+from numpy.typing import ArrayLike
 
 from clusterbench.metrics import Metric
 from clusterbench.report.numbers import Notation, notation
 
 
-def label_ticks(axis: Axis, metric: Metric) -> None:
-    """Call it once everything is drawn, since it fixes the ticks for the present limits."""
-    low, high = axis.get_view_interval()
-    is_log = axis.get_scale() == "log"
-    locator = MaxNLocator(5 if isinstance(axis, YAxis) else 3, steps=[1, 2, 5, 10])
+class Range(NamedTuple):
+    low: float
+    high: float
+    is_log: bool = False
+
+    def share(self, values: ArrayLike) -> np.ndarray:
+        """How far along it the values are. Those that have no place on it give NaN."""
+        scale = np.log if self.is_log else np.asarray
+        low, high = scale([self.low, self.high])
+        shares = (scale(values) - low) / (high - low)
+        return np.where(np.isfinite(shares), shares, np.nan)
+
+
+def around(values: ArrayLike, margin: float = 0.05) -> Range:
+    """The range of the finite values, with that share of it added at each end."""
+    low, high = MaxNLocator().nonsingular(*_extremes(values))
+    return Range(low - margin * (high - low), high + margin * (high - low))
+
+
+def log_around(values: ArrayLike, margin: float) -> Range:
+    """Likewise for positive values. A single one gets the powers of ten on each side."""
+    low, high = _extremes(np.log10(values))
+    if low == high:
+        low, high = math.ceil(low - 1), math.floor(high + 1)
+    low, high, _ = around([low, high], margin)
+    return Range(10**low, 10**high, is_log=True)
+
+
+def metric_ticks(span: Range, metric: Metric, most_steps: int) -> dict[float, str]:
+    low, high, is_log = span
     if is_log and high > 10 * low:
         logarithmic = LogLocator(subs=[1] if high > 100 * low else [1, 3], numticks=6)
         ticks = logarithmic.tick_values(low, high)
     else:
-        ticks = locator.tick_values(low, high)
+        ticks = MaxNLocator(most_steps, steps=[1, 2, 5, 10]).tick_values(low, high)
     ticks = [tick for tick in ticks if low <= tick <= high]
     if is_log:
         labels = [_shortest([tick], notation(tick, metric))[0] for tick in ticks]
     else:
         labels = _shortest(ticks, notation(max(ticks, key=abs, default=0), metric))
-    axis.set_minor_locator(NullLocator())
-    axis.set_ticks(ticks, labels)
+    return dict(zip(ticks, labels, strict=True))
+
+
+def whole_ticks(span: Range) -> dict[float, str]:
+    ticks = MaxNLocator(6, integer=True, min_n_ticks=1).tick_values(span.low, span.high)
+    return {
+        tick: str(round(tick)).replace("-", "−") for tick in ticks if span.low <= tick <= span.high
+    }
+
+
+def _extremes(values: ArrayLike) -> tuple[float, float]:
+    finite = np.extract(np.isfinite(values), values)
+    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
 
 
 def _shortest(ticks: list[float], style: Notation) -> list[str]:
