@@ -58,7 +58,7 @@ def main() -> None:
     done, 1 when a run or a check failed or data was unavailable, and 2 for bad input.
     """
     # Searching the libraries for cycles, as they load and at exit, would double a small job.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     # A console that cannot show ± or a user's names must not stop the tables.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
