@@ -102,7 +102,8 @@ def test_faults_stay_local_and_are_retried(project):
 def test_a_fresh_fit_that_fails_is_reported_and_the_good_one_survives(project):
     project.write("mine.py", FAULTY)
     project.write(
-        "study.yaml", '{seeds: 2, datasets: [iris], algorithms: ["mine.py:Faulty"], plots: []}'
+        "study.yaml",
+        '{seeds: [0, 1, 2, 6], datasets: [iris], algorithms: ["mine.py:Faulty"], plots: []}',
     )
     mended = project.write("mended", "")
     project("run", "study.yaml")
@@ -110,11 +111,33 @@ def test_a_fresh_fit_that_fails_is_reported_and_the_good_one_survives(project):
 
     mended.unlink()
     messages = project("run", "study.yaml", "--fresh", status=1).stderr
-    assert "boom" in messages and "1 refit failed" in messages
-    assert project.runs()["status"].tolist() == ["ok", "error"]
+    assert "boom" in messages and "2 refits failed" in messages
+    # The last three share a batch, which the crash takes down whole.
+    assert project.runs()["status"].tolist() == ["ok", "error", "crash", "ok"]
 
     assert "0 fits to do" in project("run", "study.yaml").stderr
-    assert project.runs().loc[1].equals(good.loc[1])
+    assert project.runs()[1:3].equals(good[1:3])
+
+
+def test_an_import_that_the_warm_up_missed_is_not_timed(project):
+    project.write("slow.py", "import time\ntime.sleep(0.3)")
+    project.write(
+        "mine.py",
+        """
+        class Mine:
+            def __init__(self, seed=0):
+                self.seed = seed
+            def fit_predict(self, X):
+                if self.seed:
+                    import slow
+                return [0] * len(X)
+        """,
+    )
+    project.write(
+        "study.yaml", '{seeds: 2, datasets: [iris], algorithms: ["mine.py:Mine"], plots: []}'
+    )
+    project("run", "study.yaml")
+    assert project.runs()["time"].max() < 0.3
 
 
 def test_two_plugins_each_get_their_own_helper(project):

@@ -1,6 +1,7 @@
 """Fitting one estimator: warmed up, timed, and with its labels checked."""
 
 import random
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
@@ -72,9 +73,9 @@ class Fitter(event.Listener):
                 self._fit_once(cls, fit, _sample(features, fit))
 
     def _measure(self, cls: type, fit: Fit, features: np.ndarray) -> Outcome:
-        self._compiled = False
+        self._compiled, n_modules = False, len(sys.modules)
         outcome = self._fit_once(cls, fit, features)
-        if self._compiled:
+        if self._compiled or len(sys.modules) > n_modules:
             outcome = self._fit_once(cls, fit, features)
         times = [outcome.seconds or 0.0]
         while fit.seed is None and len(times) < MAX_REPEATS and sum(times) < REPEAT_SECONDS:

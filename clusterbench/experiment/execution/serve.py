@@ -1,4 +1,4 @@
-"""The program that a worker process runs: it takes batches of fits and answers each fit."""
+"""The program that a worker process runs: it takes batches of fits and answers them."""
 
 import faulthandler
 import gc
@@ -43,10 +43,11 @@ def serve() -> None:
     inputs: dict[str, Any] = {}
     with announce_compiling():
         while True:
-            new_inputs, fits, timed = inbox.get()
+            new_inputs, fits, timed, together = inbox.get()
             inputs |= new_inputs
-            for fit in fits:
-                send(replies, fitter.run(fit, inputs[fit.code], inputs[fit.data]))
+            outcomes = (fitter.run(fit, inputs[fit.code], inputs[fit.data]) for fit in fits)
+            for reply in [list(outcomes)] if together else outcomes:
+                send(replies, reply)
 
 
 def _follow_owner() -> None:

@@ -62,10 +62,20 @@ class Worker:
     def run(
         self, fits: Sequence[Fit], inputs: Mapping[str, Any], timeout: float | None
     ) -> list[Outcome]:
+        """A batch is answered whole, so that its owner sleeps while the fits are timed.
+
+        To tell which fit hangs or crashes takes an answer to each: so a batch is run that way if
+        there is a timeout, or once it has lost its process.
+        """
+        if timeout is None and len(fits) > 1:
+            self._request(fits, inputs, timed=False, together=True)
+            if (replies := self._replies.get()) is not None:
+                return [self._stamped(reply) for reply in replies]
+            self._kill()
         outcomes: list[Outcome] = []
         while len(outcomes) < len(fits):
             rest = fits[len(outcomes) :]
-            process = self._request(rest, inputs, timeout)
+            process = self._request(rest, inputs, timed=bool(timeout), together=False)
             for _ in rest:
                 outcomes.append(self._next_outcome(process, timeout))
                 if self._process is None:
@@ -78,7 +88,7 @@ class Worker:
         self._kill()
 
     def _request(
-        self, fits: Sequence[Fit], inputs: Mapping[str, Any], timeout: float | None
+        self, fits: Sequence[Fit], inputs: Mapping[str, Any], timed: bool, together: bool
     ) -> subprocess.Popen[bytes]:
         process = self.start()
         assert process.stdin
@@ -86,9 +96,7 @@ class Worker:
         self._sent |= needed
         # If the process is gone, the replies say so.
         with suppress(OSError):
-            send(
-                process.stdin, ({digest: inputs[digest] for digest in needed}, fits, bool(timeout))
-            )
+            send(process.stdin, ({one: inputs[one] for one in needed}, fits, timed, together))
         return process
 
     def _next_outcome(self, process: subprocess.Popen[bytes], timeout: float | None) -> Outcome:
@@ -104,11 +112,12 @@ class Worker:
             cause = _cause_of_end(process.wait())
             self._kill()
             return Outcome("crash", f"the process that ran it {cause}")
-        return (
-            reply._replace(timing=self._timing, serial=self._serial)
-            if reply.status == OK
-            else reply
-        )
+        return self._stamped(reply)
+
+    def _stamped(self, outcome: Outcome) -> Outcome:
+        if outcome.status != OK:
+            return outcome
+        return outcome._replace(timing=self._timing, serial=self._serial)
 
     def _kill(self) -> None:
         with self._lock:
