@@ -7,6 +7,7 @@ Two algorithms lose the same seed or draw together, so that paired runs count as
 import math
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ class Evidence:
         self._runs, self._summaries = results.runs, summaries
         self._groups = {group.name: group.algorithms for group in results.best_of}
         self._metric, self._statistic = metric, statistic
+        self._rows = self._runs.groupby(["dataset", "algorithm"], sort=False).indices
+        self._samples = cache(self._find_samples)
 
     def cases(self, datasets: Sequence[str]) -> list[Case]:
         return cases_of(self._summaries, datasets)
@@ -86,7 +89,7 @@ class Evidence:
         without = np.maximum(squares.sum() - squares * n / (n - 1), 0) / (n - 2)
         return math.sqrt(squares.sum() / (n - 1)), np.sqrt(without)
 
-    def _samples(self, case: Case, algorithm: str) -> np.ndarray:
+    def _find_samples(self, case: Case, algorithm: str) -> np.ndarray:
         if algorithm in self._groups:
             members = [self._samples(case, member) for member in self._groups[algorithm]]
             if self._metric == "time":
@@ -97,7 +100,7 @@ class Evidence:
             return self._samples(case, winners[0])
 
         name, k = case
-        runs = self._runs[(self._runs["dataset"] == name) & (self._runs["algorithm"] == algorithm)]
+        runs = self._runs.iloc[self._rows[name, algorithm]]
         runs = runs if k is None else runs[runs["k"] == k]
         self._require_complete(runs, name, algorithm)
         if runs["data_seed"].notna().all():

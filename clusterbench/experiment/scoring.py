@@ -20,6 +20,7 @@ from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Clustering, Metric
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "numba"]
+_NOT_FROM_LABELS = ("time", "iterations", "outliers")
 
 
 def collect_results(plan: Plan, store: Store) -> Results:
@@ -29,7 +30,7 @@ def collect_results(plan: Plan, store: Store) -> Results:
     for run in plan.runs:
         outcome = _outcome(run, store)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
-        remarks = (_count_clusters(outcome), outcome.timing, outcome.serial, outcome.message)
+        remarks = (outcome.timing, outcome.serial, outcome.message)
         rows.append((*identity, outcome.status, *scorers[run.case].score(outcome), *remarks))
     columns = [*IDENTITY, "status", *config.metrics, "clusters", "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", "clusters"], "Int64")
@@ -38,7 +39,7 @@ def collect_results(plan: Plan, store: Store) -> Results:
     def partition(index: int) -> Partition:
         outcome = _outcome(plan.runs[index], store)
         assert outcome.labels is not None
-        return Partition(outcome.labels, outcome.starts)
+        return Partition(outcome.labels.astype(np.intp), outcome.starts)
 
     datasets: dict[str, DataInfo] = {}
     for case in plan.cases:
@@ -66,12 +67,6 @@ def _outcome(run: Run, store: Store) -> Outcome:
     return store.get(run.fit.key) or Outcome("pending", "not fitted yet")
 
 
-def _count_clusters(outcome: Outcome) -> int | None:
-    if outcome.labels is None:
-        return None
-    return int(np.count_nonzero(np.bincount(outcome.labels + 1)[1:]))
-
-
 def _notes(algorithms: list[Algorithm], runs: pd.DataFrame) -> dict[str, str]:
     """More clusters mean a lower cost, so tables must say who did not keep to k."""
     notes = {algorithm.name: algorithm.note for algorithm in algorithms}
@@ -84,17 +79,19 @@ def _notes(algorithms: list[Algorithm], runs: pd.DataFrame) -> dict[str, str]:
 
 
 class _Scorer:
-    """Scores the fits on one case."""
+    """Scores the fits on one case. Seeds often end in the same labels, which are scored once."""
 
     def __init__(self, case: Case, metrics: list[str], store: Store) -> None:
         self._case, self._store = case, store
         self._metrics = [METRICS[name] for name in metrics]
         classes = case.data.classes if case.data else None
         self._classes = None if classes is None else np.unique(classes, return_inverse=True)[1]
+        self._by_labels: dict[str, dict[str, float]] = {}
 
-    def score(self, outcome: Outcome) -> list[float]:
+    def score(self, outcome: Outcome) -> list[float | None]:
+        """The metrics, and then the number of clusters."""
         if outcome.status != OK:
-            return [math.nan] * len(self._metrics)
+            return [*[math.nan] * len(self._metrics), None]
         assert self._case.data and outcome.labels is not None and outcome.seconds is not None
         clustering = Clustering(
             self._case.data.features,
@@ -104,14 +101,25 @@ class _Scorer:
             outcome.iterations,
             outcome.outliers,
         )
-        return [self._compute(metric, clustering) for metric in self._metrics]
+        digest = sha256(outcome.labels.data).hexdigest()
+        if (known := self._by_labels.get(digest)) is None:
+            known = self._by_labels[digest] = {
+                metric.name: self._compute(metric, clustering, digest)
+                for metric in self._metrics
+                if metric.name not in _NOT_FROM_LABELS
+            }
+            known["clusters"] = len(clustering.kept.sizes)
+        values = [
+            known[one.name] if one.name in known else one.compute(clustering)
+            for one in self._metrics
+        ]
+        return [*values, known["clusters"]]
 
-    def _compute(self, metric: Metric, clustering: Clustering) -> float:
+    def _compute(self, metric: Metric, clustering: Clustering, labels_digest: str) -> float:
         if metric.max_rows is None:
             return metric.compute(clustering)
         # A metric with a row limit is quadratic, and may cost more than the fit: keep its value.
-        labels = sha256(clustering.labels.tobytes()).hexdigest()
-        name = f"{source_digest('metrics')} {self._case.digest} {labels}"
+        name = f"{source_digest('metrics')} {self._case.digest} {labels_digest}"
         if (value := self._store.recall(metric.name, name)) is None:
             value = float(metric.compute(clustering))
             self._store.remember(metric.name, name, value)

@@ -49,11 +49,9 @@ class Store:
         if row is None:
             return None
         _, *facts, serial, label_bytes, labels, start_features, starts = row
-        return Outcome(*facts)._replace(
-            serial=bool(serial),
-            labels=np.frombuffer(labels, f"<i{label_bytes}").astype(np.intp) if labels else None,
-            starts=np.frombuffer(starts, "<f8").reshape(-1, start_features) if starts else None,
-        )
+        labels = np.frombuffer(labels, f"<i{label_bytes}") if labels else None
+        starts = np.frombuffer(starts, "<f8").reshape(-1, start_features) if starts else None
+        return Outcome._make((*facts, bool(serial), labels, starts))
 
     def put(self, outcomes: Iterable[tuple[str, Outcome]]) -> None:
         """A failure never replaces a good fit: it is this command's result, and is not written."""

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from clusterbench.experiment.config.load import load_experiment
+from clusterbench.experiment.fit import OK, Outcome
+from clusterbench.experiment.plan import make_plan
+from clusterbench.experiment.scoring import collect_results
+from clusterbench.experiment.store import scratch_store
+from clusterbench.metrics import METRICS, Clustering
+
+
+def test_fits_that_share_their_labels_keep_their_own_facts(tmp_path):
+    config = tmp_path / "study.yaml"
+    config.write_text(
+        f"{{seeds: 4, datasets: [iris], algorithms: [kmeans], metrics: {[*METRICS]}}}"
+    )
+    plan = make_plan(load_experiment(config), tmp_path)
+    data, rows = plan.cases[0].data, np.arange(150)
+    labelings = [rows // 50, rows % 3 - 1, rows // 50, np.full(150, -1)]
+    facts = [(0.5 + seed, 7 + seed, seed) for seed in range(4)]
+    with scratch_store() as store:
+        for key, labels, own in zip(plan.fits, labelings, facts, strict=True):
+            store.put([(key, Outcome(OK, "", *own, labels=labels.astype(np.int8)))])
+        runs = collect_results(plan, store).runs
+
+    assert runs["clusters"].tolist() == [3, 2, 3, 0]
+    for index, (labels, own) in enumerate(zip(labelings, facts, strict=True)):
+        clustering = Clustering(data.features, labels, data.classes, *own)
+        expected = [metric.compute(clustering) for metric in METRICS.values()]
+        assert runs.loc[index, [*METRICS]].tolist() == pytest.approx(expected, nan_ok=True)
