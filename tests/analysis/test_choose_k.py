@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
+from scipy.stats import combine_pvalues, multivariate_normal
 
-from clusterbench.analysis.choose_k import SAMPLE_ROWS, choose_k
+from clusterbench.analysis.choose_k import SAMPLE_ROWS, _fisher, choose_k
 from clusterbench.analysis.icl import icl
 from clusterbench.analysis.valleys import valley_p_values
 from clusterbench.datasets.prepare import scale
@@ -121,3 +121,8 @@ def test_a_gap_is_a_valley_and_a_cut_is_not():
     cut, gap = valley_p_values(points, np.repeat([0, 1, 2], 100))
     assert cut == 1
     assert gap < 1e-10
+
+
+@pytest.mark.parametrize("ps", [[0.3], [0.04, 0.2, 1.0], [1e-300, 0.5]])
+def test_fishers_method_is_scipys(ps):
+    assert _fisher(np.array(ps)) == pytest.approx(combine_pvalues(ps).pvalue, rel=1e-9, abs=0)

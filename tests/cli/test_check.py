@@ -72,8 +72,12 @@ def test_a_changed_digit_is_found_in_every_kind_of_file(project, reference):
 
 
 def test_a_changed_constant_in_an_algorithm_fails_the_check(project, reference, tmp_path):
-    package = shutil.copytree(
-        Path(clusterbench.__file__).parent, tmp_path / "copy" / "clusterbench"
+    original = Path(clusterbench.__file__).parent
+    package = tmp_path / "copy" / "clusterbench"
+    shutil.copytree(original, package, ignore=shutil.ignore_patterns("__pycache__"))
+    # Kernels in another place would be compiled again.
+    (package / "kernels/__init__.py").write_text(
+        f"__path__ = [{str(original / 'kernels')!r}]", "utf-8"
     )
     (source,) = [p for p in package.glob("algorithms/*.py") if "= 0.75" in p.read_text("utf-8")]
     source.write_text(source.read_text("utf-8").replace("= 0.75", "= 0.001"), "utf-8")

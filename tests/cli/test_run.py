@@ -16,15 +16,26 @@ STUDY = """
 """
 
 
-def test_help_imports_nothing_heavy(project):
-    process = project.start("--help", program=("-X", "importtime", "-m", "clusterbench"))
-    text, imports = process.communicate()
-    assert "Examples:" in text
-    assert not [name for name in ("numpy", "pydantic", "rich", "yaml") if name in imports]
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("--help", {"numpy", "pydantic", "rich", "yaml"}),
+        ("list", {"scipy", "numba", "pydantic"}),
+        ("init", {"scipy", "numba", "pandas"}),
+        ("cluster rows.csv -k 2 --algorithm kmeans", {"scipy.stats._stats_py", "matplotlib"}),
+    ],
+)
+def test_commands_import_nothing_heavy_in_vain(project, command, unwanted):
+    project.write("rows.csv", "a,b\n0.5,1\n0.1,1.5\n7.5,9\n8.5,9")
+    process = project.start(*command.split(), program=("-X", "importtime", "-m", "clusterbench"))
+    imported = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
+    assert process.returncode == 0 and "click" in imported
+    assert not imported & unwanted
 
 
 def test_version_and_list(project):
     assert __version__ in project("--version").stdout
+    assert "Examples:" in project("--help").stdout
     listing = project("list").stdout
     assert all(name in listing for name in ("greedy-kmeans++", "mfccs", "mirkin", "table2"))
 
