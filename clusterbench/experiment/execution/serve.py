@@ -5,11 +5,14 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
 from clusterbench.experiment.execution.pipe import listen, send
 from clusterbench.experiment.startup import load_sklearn
+
+_BASELINES_NEED = ("scipy.optimize", "scipy.stats", "sklearn.metrics", "sklearn.cluster")
 
 
 def serve() -> None:
@@ -31,13 +34,16 @@ def serve() -> None:
     from clusterbench.experiment.execution.fitting import Fitter
     from clusterbench.kernels.announce import announce_compiling
 
-    # What numba would otherwise load at the first call of a kernel.
-    cpu_target.target_context.refresh()
-    gc.freeze()
-    gc.enable()
     # Not before the imports: unpickling a request would import NumPy on a second thread.
     inbox: SimpleQueue[Any] = SimpleQueue()
     listen(requests, inbox, at_end=_follow_owner)
+    # Until the first request, load what numba's first call and the usual baselines would.
+    cpu_target.target_context.refresh()
+    for module in _BASELINES_NEED:
+        if inbox.empty():
+            import_module(module)
+    gc.freeze()
+    gc.enable()
     timed = False
     fitter = Fitter(set_clock=lambda running: send(replies, running) if timed else None)
     inputs: dict[str, Any] = {}
