@@ -2,6 +2,7 @@
 
 import math
 import platform
+from functools import cached_property
 from hashlib import sha256
 from importlib import metadata
 
@@ -17,10 +18,12 @@ from clusterbench.experiment.plan import Plan, Run
 from clusterbench.experiment.results import IDENTITY, DataInfo, Partition, Results
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count
-from clusterbench.metrics import METRICS, Clustering, Metric
+from clusterbench.metrics import METRICS, Clustering
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "numba"]
 _NOT_FROM_LABELS = ("time", "iterations", "outliers")
+_LARGE = 20_000
+"""From this many values, scoring takes several times as long as a look in the store."""
 
 
 def collect_results(plan: Plan, store: Store) -> Results:
@@ -103,27 +106,30 @@ class _Scorer:
         )
         digest = sha256(outcome.labels.data).hexdigest()
         if (known := self._by_labels.get(digest)) is None:
-            known = self._by_labels[digest] = {
-                metric.name: self._compute(metric, clustering, digest)
-                for metric in self._metrics
-                if metric.name not in _NOT_FROM_LABELS
-            }
-            known["clusters"] = len(clustering.kept.sizes)
+            known = self._by_labels[digest] = self._score_labels(clustering, digest)
         values = [
             known[one.name] if one.name in known else one.compute(clustering)
             for one in self._metrics
         ]
         return [*values, known["clusters"]]
 
-    def _compute(self, metric: Metric, clustering: Clustering, labels_digest: str) -> float:
-        if metric.max_rows is None:
-            return metric.compute(clustering)
-        # A metric with a row limit is quadratic, and may cost more than the fit: keep its value.
-        name = f"{source_digest('metrics')} {self._case.digest} {labels_digest}"
-        if (value := self._store.recall(metric.name, name)) is None:
-            value = float(metric.compute(clustering))
-            self._store.remember(metric.name, name, value)
-        return value
+    def _score_labels(self, clustering: Clustering, digest: str) -> dict[str, float]:
+        """The store keeps the scores of large data, and quadratic ones, which have a row limit."""
+        metrics = [metric for metric in self._metrics if metric.name not in _NOT_FROM_LABELS]
+        is_kept = clustering.features.size >= _LARGE or any(one.max_rows for one in metrics)
+        known = is_kept and self._store.recall("scores", f"{self._basis} {digest}")
+        known = known or {"clusters": len(clustering.kept.sizes)}
+        new = {one.name: float(one.compute(clustering)) for one in metrics if one.name not in known}
+        if is_kept and new:
+            self._store.remember("scores", f"{self._basis} {digest}", known | new)
+        return known | new
+
+    @cached_property
+    def _basis(self) -> str:
+        """A digest of all that scores depend on, apart from the labels."""
+        digest = sha256(f"{source_digest('metrics', 'kernels')} {self._case.digest}".encode())
+        digest.update(b"" if self._classes is None else self._classes.tobytes())
+        return digest.hexdigest()[:32]
 
 
 def _provenance(plan: Plan) -> dict[str, str]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -28,3 +30,30 @@ def test_fits_that_share_their_labels_keep_their_own_facts(tmp_path):
         clustering = Clustering(data.features, labels, data.classes, *own)
         expected = [metric.compute(clustering) for metric in METRICS.values()]
         assert runs.loc[index, [*METRICS]].tolist() == pytest.approx(expected, nan_ok=True)
+
+
+def test_kept_scores_follow_the_labels_the_classes_and_the_metrics(tmp_path, monkeypatch):
+    def plan_of(metrics):
+        config = tmp_path / "study.yaml"
+        config.write_text(
+            "{seeds: 1, datasets: [{blobs: {n: 10000, k: 2}}], algorithms: [kmeans], "
+            f"metrics: {metrics}}}"
+        )
+        return make_plan(load_experiment(config), tmp_path)
+
+    def score(plan, labels, metric):
+        store.put([(*plan.fits, Outcome(OK, seconds=1.0, labels=labels.astype(np.int8)))])
+        return collect_results(plan, store).runs[metric].item()
+
+    plan = plan_of("[ari]")
+    classes, halves = plan.cases[0].data.classes, np.arange(10000) // 5000
+    truth = classes.copy()
+    with scratch_store() as store:
+        assert score(plan, truth, "ari") == 1
+        assert score(plan, halves, "ari") < 0.01
+        with monkeypatch.context() as patch:
+            patch.setitem(METRICS, "ari", replace(METRICS["ari"], compute=None))
+            assert score(plan_of("[ari, ri]"), truth, "ri") == 1
+            assert score(plan, truth, "ari") == 1
+        classes[:] = halves
+        assert score(plan, halves, "ari") == 1
