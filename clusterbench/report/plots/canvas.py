@@ -54,6 +54,7 @@ class Canvas:
         self._agg: Any = RendererAgg(int(width * dpi + 1e-8), int(height * dpi + 1e-8), dpi)
         self.pixels = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
         self.pixels[:] = _WHITE
+        self._widths: dict[tuple[str, float, bool], float] = {}
 
     def write(
         self,
@@ -79,7 +80,10 @@ class Canvas:
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
         """The width of a text, in inches."""
-        return self._agg.get_text_width_height_descent(text, font(size, bold), False)[0] / self.dpi
+        if (key := (text, size, bold)) not in self._widths:
+            pixels, _, _ = self._agg.get_text_width_height_descent(text, font(size, bold), False)
+            self._widths[key] = pixels / self.dpi
+        return self._widths[key]
 
     def line(self, places: ArrayLike, width: float, colour: str, cap: str = "projecting") -> None:
         """It breaks at a place that is not finite."""
