@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterbench.metrics import Clustering
 from clusterbench.metrics.contingency import group
+from clusterbench.metrics.geometry import blocks
 
 _MOST_CODES = 10
 
@@ -39,10 +40,10 @@ def number_by_size(labels: np.ndarray) -> np.ndarray:
 def profile(clustering: Clustering) -> Profiles:
     points, moments, (codes, sizes) = clustering.points, clustering.moments, clustering.clusters
     # Measured from actual rows, a constant column is exactly zero and an offset costs no digits.
-    residuals = moments.anchors[codes]
-    np.subtract(points, residuals, out=residuals)
-    residuals -= moments.shifts[codes]
-    within = np.einsum("ij,ij->j", residuals, residuals) / len(points)
+    within = np.zeros(points.shape[1])
+    for rows in blocks(*points.shape):
+        residuals = points[rows] - moments.anchors[codes[rows]] - moments.shifts[codes[rows]]
+        within += np.einsum("ij,ij->j", residuals, residuals) / len(points)
     origin, shares = moments.anchors[0], sizes / len(points)
     means = moments.means_from(origin)
     offsets = means - (overall := shares @ means)
