@@ -36,11 +36,11 @@ class CentreClusterer(
 
     def transform(self, X: Any) -> np.ndarray:
         """The Euclidean distance from each row to each centre."""
-        return distances(check_values(self._new_table(X), "X"), self.cluster_centers_)
+        return distances(self._new_points(X), self.cluster_centers_)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the sum of squared distances to the nearest centres, so that higher is better."""
-        points = check_values(self._new_table(X), "X")
+        points = self._new_points(X)
         weights = check_weights(sample_weight, points)
         squared = nearest_two(points, self.cluster_centers_).to_first
         return -float(np.sum(squared if weights is None else squared * weights))
@@ -48,6 +48,9 @@ class CentreClusterer(
     def _keep(self, clustering: Clustering) -> None:
         self.labels_, self.cluster_centers_, self.n_iter_, self.inertia_ = clustering
         self._n_features_out = len(clustering.centres)
+
+    def _new_points(self, X: Any) -> np.ndarray:
+        return check_values(self._new_table(X), "X")
 
     def _new_table(self, X: Any) -> np.ndarray:
         if not hasattr(self, "cluster_centers_"):  # Asking scikit-learn takes longer than one row.
