@@ -30,3 +30,8 @@ def load_sklearn() -> None:
     finally:
         for stand_in in stand_ins.values():
             stand_in.withdraw()
+
+
+def load_postponed() -> None:
+    for name in _POSTPONED:
+        import_module(name)

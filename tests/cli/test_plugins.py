@@ -31,6 +31,8 @@ FAULTY = """
             if self.seed == 3:
                 time.sleep(60)
             if self.seed == 4:
+                # Even in a worker that has just been replaced, importing these is not on the clock.
+                assert {"pandas", "scipy.stats"} <= sys.modules.keys()
                 self.labels_ = self.labels_[1:]
             if self.seed == 5:
                 sys.exit(3)

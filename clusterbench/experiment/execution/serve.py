@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from clusterbench.experiment.execution.pipe import listen, send
-from clusterbench.experiment.startup import load_sklearn
+from clusterbench.experiment.startup import load_postponed, load_sklearn
 
 _BASELINES_NEED = ("scipy.optimize", "scipy.stats", "sklearn.metrics", "sklearn.cluster")
 
@@ -51,6 +51,8 @@ def serve() -> None:
         while True:
             new_inputs, fits, timed, together = inbox.get()
             inputs |= new_inputs
+            if timed:  # A fit that is the first to use them would pay for them out of its timeout.
+                load_postponed()
             outcomes = (fitter.run(fit, inputs[fit.code], inputs[fit.data]) for fit in fits)
             for reply in [list(outcomes)] if together else outcomes:
                 send(replies, reply)
