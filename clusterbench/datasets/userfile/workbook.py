@@ -75,9 +75,8 @@ def _check_size(raw: bytes) -> None:
             sheet = archive.read(name)
             letters = set(re.findall(_FILLED_CELL % rb"([A-Z]+)\d{1,12}", sheet))
             width = max(map(_column_number, letters), default=1)
-            n_digits = len(
-                str(LIMITS["cells in a sheet"] // width)
-            )  # rows with fewer are within it
+            # A row whose number has fewer digits is within the limit.
+            n_digits = len(str(LIMITS["cells in a sheet"] // width))
             far_rows = re.findall(_FILLED_CELL % (rb"[A-Z]+(\d{%d,12})" % n_digits), sheet)
             check_limit("cells in a sheet", max(map(int, far_rows), default=0) * width)
 
