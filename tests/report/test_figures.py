@@ -125,6 +125,18 @@ def test_starts_fall_where_the_same_rows_do(dimensions):
     assert view.place(features[:4]) == pytest.approx(view.points[:4], abs=1e-6)
 
 
+def test_a_start_far_from_the_data_does_not_show_in_the_next_panel(tmp_path):
+    data = blobs(features=2)
+    labels = {"a": data.classes, "b": data.classes}
+    near = data.features[:1]
+    far = near + np.array([1.5 * np.ptp(data.features, axis=0).max(), 0])
+    for name, starts in ("near", near), ("both", np.vstack([near, far])), ("other", near + 1):
+        scene = Scene(data.features, data.feature_names, labels, {"a": starts})
+        draw_clusters(tmp_path / name, [scene])
+    near, both, other = ((tmp_path / name).read_bytes() for name in ("near", "both", "other"))
+    assert both == near != other
+
+
 def test_a_cluster_keeps_its_colour_and_neighbours_differ_at_k_100():
     centres = np.indices((10, 10)).reshape(2, -1).T / 10
     labels, renamed = np.arange(1000) % 100, np.random.default_rng(0).permutation(100)

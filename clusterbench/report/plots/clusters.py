@@ -35,7 +35,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class _Layout:
-    """In inches. Small panels have no ticks, which would take longer to draw than the points."""
+    """In inches. Small panels have no ticks."""
 
     columns: int
     is_small: bool
@@ -108,8 +108,9 @@ def _draw_scene(canvas: Canvas, scene: Scene, dimensions: int, layout: _Layout, 
         canvas.paste(panel.at((0, 0)), image)
         size = side * np.clip(6 / math.sqrt(len(centres[title]) + 1), 0.85, 2.3)
         if title in scene.starts:
-            starts = panel.at(view.place(scene.starts[title]))
-            canvas.mark(starts, "^", "white", 1.35 * size, 0.15 * size, INK)
+            starts = view.place(scene.starts[title])
+            inside = ((starts >= 0) & (starts <= 1)).all(axis=1)  # The canvas clips nothing.
+            canvas.mark(panel.at(starts[inside]), "^", "white", 1.35 * size, 0.15 * size, INK)
         canvas.mark(panel.at(centres[title]), "o", INK, size, size / 9, "white")
 
 
