@@ -26,6 +26,7 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
     """
     from clusterbench.cli import workflow
     from clusterbench.experiment.origin import recall_origins, require_same_config
+    from clusterbench.experiment.runner import as_last_fitted
     from clusterbench.experiment.scoring import collect_results
     from clusterbench.experiment.store import open_store
     from clusterbench.report.publish import compose, require_own_folder
@@ -43,13 +44,18 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
                 (plan,) = workflow.plan_all([config], data)
                 require_same_config(plan, store, out)
                 require_own_folder(out / plan.experiment.name)
-                if missing := sum(store.status(key) is None for key in plan.fits):
+                missing = sum(store.status(key) is None for key in plan.fits)
+                plan = as_last_fitted(plan, store)
+                if not all(map(store.status, plan.fits)):
                     raise InputError(f"{config} has {count(missing, 'fit')} to do; run it first")
             except InputError as error:
                 # One experiment that has been edited or removed must not hold up the others.
                 say(f"Error: {error}")
                 status = 2
                 continue
+            if plan.earlier_code:
+                names = ", ".join(plan.earlier_code)
+                say(f"{config}: drawing fits made by earlier code ({names}); run it to refit.")
             publication = compose(collect_results(plan, store), plan.experiment.config.claims)
             for path in workflow.publish(plan, publication, store, out):
                 if path.suffix == ".png":

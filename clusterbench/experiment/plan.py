@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,13 @@ class Run(NamedTuple):
     fit: Fit | None
     """None where the data could not be had."""
 
+    def with_fit(self, code: str) -> Self:
+        """The run as the code with this digest would fit it."""
+        arguments = self.algorithm.arguments(self.k, self.seed)
+        identity = json.dumps([self.case.digest, code, arguments], sort_keys=True)
+        key = sha256(identity.encode()).hexdigest()[:32]
+        return self._replace(fit=Fit(key, self.case.digest, code, arguments, self.k, self.seed))
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -38,6 +45,15 @@ class Plan:
     def fits(self) -> dict[str, Fit]:
         return {run.fit.key: run.fit for run in self.runs if run.fit}
 
+    @cached_property
+    def earlier_code(self) -> dict[str, str]:
+        """By algorithm, the digest of the code that made its fits, where that is not today's."""
+        return {
+            run.algorithm.name: run.fit.code
+            for run in self.runs
+            if run.fit and run.fit.code != run.algorithm.code.digest
+        }
+
     @property
     def inputs(self) -> dict[str, np.ndarray | Code]:
         """The data and the code that fits refer to, by digest."""
@@ -48,17 +64,11 @@ class Plan:
 def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
     cases = load_cases(experiment, data_dir)
     runs = [
-        Run(case, algorithm, k, seed, _fit(case, algorithm, k, seed) if case.data else None)
+        Run(case, algorithm, k, seed, None)
         for case in cases
         for k in case.ks
         for algorithm in experiment.algorithms
         for seed in algorithm.seeds(experiment.config.seeds)
     ]
+    runs = [run.with_fit(run.algorithm.code.digest) if run.case.data else run for run in runs]
     return Plan(experiment, data_dir, cases, runs)
-
-
-def _fit(case: Case, algorithm: Algorithm, k: int | None, seed: int | None) -> Fit:
-    arguments = algorithm.arguments(k, seed)
-    identity = json.dumps([case.digest, algorithm.code.digest, arguments], sort_keys=True)
-    key = sha256(identity.encode()).hexdigest()[:32]
-    return Fit(key, case.digest, algorithm.code.digest, arguments, k, seed)

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from clusterbench.experiment.execution.executor import Executor, execute
@@ -65,10 +66,29 @@ def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
         yield Forecast(*names, cached, len(keys) - cached, why)
 
 
+def as_last_fitted(plan: Plan, store: Store) -> Plan:
+    """An upgrade or an edit changes the keys of fits. Look for the missing under their old ones."""
+    earlier = store.recall("inputs", plan.experiment.name) or {}
+    old_code = {
+        pair: earlier[pair]["code"]
+        for pair, runs in _by_pair(plan).items()
+        if pair in earlier and any(run.fit and not store.status(run.fit.key) for run in runs)
+    }
+    runs = [
+        run.with_fit(code) if run.fit and (code := old_code.get(_pair(run))) else run
+        for run in plan.runs
+    ]
+    return replace(plan, runs=runs)
+
+
+def _pair(run: Run) -> str:
+    return repr((run.case.name, run.algorithm.name))
+
+
 def _by_pair(plan: Plan) -> dict[str, list[Run]]:
     pairs: dict[str, list[Run]] = {}
     for run in plan.runs:
-        pairs.setdefault(repr((run.case.name, run.algorithm.name)), []).append(run)
+        pairs.setdefault(_pair(run), []).append(run)
     return pairs
 
 

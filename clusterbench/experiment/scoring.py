@@ -147,5 +147,8 @@ def _provenance(plan: Plan) -> dict[str, str]:
         code = algorithm.code
         params = ", ".join(f"{name}={value!r}" for name, value in algorithm.params.items())
         call = f"{code.module}.{code.class_name}({params})"
-        facts[f"Algorithm {algorithm.name}"] = f"{call}, code digest {code.digest[:12]}"
+        digest = code.digest[:12]
+        if earlier := plan.earlier_code.get(algorithm.name):
+            digest = f"{earlier[:12]}, fitted before its code or its libraries changed"
+        facts[f"Algorithm {algorithm.name}"] = f"{call}, code digest {digest}"
     return facts

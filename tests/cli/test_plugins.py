@@ -232,3 +232,17 @@ def test_a_module_that_the_key_cannot_cover_is_not_imported(project):
     )
     project.write("study.yaml", '{datasets: [iris], algorithms: ["mine.py:Mine"], plots: []}')
     assert "import 'hidden' at the top" in project("run", "study.yaml", status=1).stderr
+
+
+def test_plot_draws_the_last_runs_fits_after_their_code_has_changed(project):
+    project.write("faulty.py", FAULTY)
+    config = "{seeds: 1, datasets: [iris], algorithms: [{name: Mine, use: 'faulty.py:Faulty'}]}"
+    project.write("study.yaml", config)
+    project("run", "study.yaml")
+    fitted = project.runs()
+    project.edit("faulty.py", "% self.k", "% 2")
+    assert "earlier code (Mine)" in project("plot").stderr
+    assert project.runs().equals(fitted)
+    assert "fitted before its code" in project.read("results/study/report.html")
+    project.edit("study.yaml", "seeds: 1", "seeds: [0, 7]")
+    assert "2 fits to do; run it first" in project("plot", status=2).stderr
