@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any, Self
 
 import fastcluster
@@ -89,13 +90,10 @@ def _is_brief(points: np.ndarray) -> bool:
 
 
 def _clusters(points: np.ndarray, k: int, linkage: str) -> np.ndarray:
-    if _is_brief(points):
-        merges = _merges(points, linkage)
-    elif linkage == "single" and (clusters := _cut_spanning_tree(points, k)) is not None:
+    by_tree = linkage == "single" and not _is_brief(points)
+    if by_tree and (clusters := _cut_spanning_tree(points, k)) is not None:
         return clusters
-    else:
-        merges = _interruptibly(lambda: _merges(points, linkage))
-    return _clusters_after(merges[: len(points) - k], len(points))
+    return _clusters_after(_merges(points, linkage)[: len(points) - k], len(points))
 
 
 def _cut_spanning_tree(points: np.ndarray, k: int) -> np.ndarray | None:
@@ -111,18 +109,20 @@ class _Distances:
     """fastcluster would copy an array of distances. NumPy 2.1 takes this one as the copy."""
 
     def __init__(self, points: np.ndarray) -> None:
-        self.points = points
+        # Measured on the caller's thread, which hears Ctrl-C and has the limit on threads.
+        self.condensed = pdist(points) if _is_brief(points) else condensed_distances(points)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return pdist(self.points) if _is_brief(self.points) else condensed_distances(self.points)
+        return self.condensed
 
 
 def _merges(points: np.ndarray, linkage: str) -> np.ndarray:
     """The pairs of nodes that are merged, in order. The i-th merge makes node n + i."""
     if linkage in _NEED_ALL_DISTANCES:
-        tree = fastcluster.linkage(_Distances(points), linkage, preserve_input=False)
+        link = partial(fastcluster.linkage, _Distances(points), linkage, preserve_input=False)
     else:
-        tree = fastcluster.linkage_vector(_without_offset(points), linkage)
+        link = partial(fastcluster.linkage_vector, _without_offset(points), linkage)
+    tree = link() if _is_brief(points) else _interruptibly(link)
     return tree[:, :2].astype(np.intp)
 
 

@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 
 import numpy as np
@@ -72,6 +73,19 @@ def test_the_distances_are_held_only_once():
     assert peak < 1.5 * pdist(X).nbytes
 
 
+def test_the_distances_are_measured_where_ctrl_c_and_the_thread_limit_reach(monkeypatch):
+    callers = []
+
+    def measure(points):
+        callers.append(threading.current_thread())
+        return pdist(points)
+
+    monkeypatch.setattr(agglomerative, "_BRIEF", 0)
+    monkeypatch.setattr(agglomerative, "condensed_distances", measure)
+    Agglomerative(2, linkage="average").fit(np.eye(3))
+    assert callers == [threading.current_thread()]
+
+
 def test_a_long_fit_runs_aside_and_passes_on_its_result_or_error(monkeypatch):
     monkeypatch.setattr(agglomerative, "_BRIEF", 0)
     X, k = sample(0, most_rows=100)
@@ -80,7 +94,7 @@ def test_a_long_fit_runs_aside_and_passes_on_its_result_or_error(monkeypatch):
     def exhaust(*_):
         raise MemoryError
 
-    monkeypatch.setattr(agglomerative, "_merges", exhaust)
+    monkeypatch.setattr(agglomerative.fastcluster, "linkage_vector", exhaust)
     with pytest.raises(MemoryError):
         Agglomerative(k).fit(X)
 
