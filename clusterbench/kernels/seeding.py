@@ -10,9 +10,9 @@ from clusterbench.kernels.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.simd import LANES, empty_vectors, lane_sum, load, minimum, splat, store
 from clusterbench.kernels.sums import UNWEIGHTED, weight_of
 
-# Costs are kept for each segment of points, so that a draw looks into only one. A draw measures its
-# segment again, on one thread, so a wide table's segments have fewer blocks.
-_SEGMENT_VECTORS, _SEGMENT_BLOCKS = 192, 16
+# Costs are kept for each segment of this many points, so that a draw looks into only one. Their
+# rounding decides between equally good candidates, so another length gives some seeds other starts.
+_SEGMENT = 16 * LANES
 
 
 class Seeding(NamedTuple):
@@ -24,7 +24,6 @@ class Seeding(NamedTuple):
     chosen: np.ndarray  # Rows, by start and centre.
     rounds: np.ndarray  # How many are over.
     chunks: int
-    segment_rows: int
     blocks: np.ndarray  # The points, transposed once, in their own float type.
     distances: np.ndarray  # Squared, to the nearest centre taken in; zero past the last point.
     on_trial: np.ndarray  # The row last chosen, then the candidates.
@@ -39,8 +38,7 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
     k-means++. The result holds row numbers, by start and centre.
     """
     (n, features), (starts, k, trials) = points.shape, draws.shape
-    segment_rows = LANES * min(-(-_SEGMENT_VECTORS // features), _SEGMENT_BLOCKS)
-    blocks, segments = -(-n // LANES), -(-n // segment_rows)
+    blocks, segments = -(-n // LANES), -(-n // _SEGMENT)
     chosen = np.empty((starts, k), np.int64)
     if weights is None:
         chosen[:, 0] = draws[:, 0, 0] * n
@@ -57,7 +55,6 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
         chosen,
         rounds=np.zeros(1, np.int64),
         chunks=chunks,
-        segment_rows=segment_rows,
         blocks=empty_vectors(-(-blocks * features * points.itemsize // 8)).view(points.dtype),
         distances=empty_vectors(blocks),
         on_trial=np.full(trials + 1, chosen[0, 0]),
@@ -89,8 +86,8 @@ def _take_turns(seeding: Seeding, board: np.ndarray, seat: int, turns: int) -> b
 
 @helper
 def _ends(seeding: Seeding, segment: int) -> tuple[int, int]:
-    start = segment * seeding.segment_rows
-    return start, min(start + seeding.segment_rows, len(seeding.points))
+    start = segment * _SEGMENT
+    return start, min(start + _SEGMENT, len(seeding.points))
 
 
 @helper

@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from clusterbench import KMeans
 from clusterbench.datasets.named import load_named
+from clusterbench.kernels.seeding import d2_sample
 
 P = np.array([[0.0], [1], [10], [11], [20], [21]])
 X = np.random.default_rng(0).normal(size=(2000, 5))
@@ -133,3 +134,10 @@ def test_bad_parameters_are_named(options, message):
 def test_bad_weights_are_named(weights, message):
     with pytest.raises(ValueError, match=message):
         KMeans(3).fit(P, sample_weight=weights)
+
+
+def test_columns_of_zeros_change_no_choice_between_equally_good_candidates():
+    table = np.random.default_rng(0).standard_t(2, (300, 12))
+    draws = np.random.default_rng(0).random((50, 60, 6))
+    wide = np.pad(table, [(0, 0), (0, 20)])
+    assert_array_equal(d2_sample(wide, None, draws), d2_sample(table, None, draws))
