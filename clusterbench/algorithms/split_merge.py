@@ -26,7 +26,7 @@ class Effort(NamedTuple):
     returns: int
     """Or once this many have come back to the best cost, if no merging ever ended above it."""
     restart_centres: int
-    """Few clusters allow few moves, so the result must also beat this many over k fresh starts."""
+    """A small k allows few moves, so it also gets `restart_centres // k` fresh starts."""
     sample_rows: int
     sample_rows_per_cluster: int
     """A table of more than twice the larger of these is searched on a sample of that size."""
