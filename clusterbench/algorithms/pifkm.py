@@ -92,15 +92,19 @@ def _split_and_remove(
     solution: Solution, weights: np.ndarray | None, rng: np.random.Generator, undo_bad_moves: bool
 ) -> tuple[int, int]:
     """Steps 2 to 11. Returns how many moves were tried, and how many kept."""
-    k, clusters = len(solution.centres), solution.survey
+    k, (costs, losses, neighbours) = len(solution.centres), solution.survey
     unsplittable, irremovable, spared = np.zeros((3, k), dtype=bool)
     tried = kept = 0
-    while tried < k // 2 and (pair := _next_pair(*clusters, unsplittable, irremovable | spared)):
+    while tried < k // 2 and (
+        pair := _next_pair(
+            SPLIT_GAIN * costs, losses, neighbours, unsplittable, irremovable | spared
+        )
+    ):
         i, j = pair
         tried += 1
         in_i = solution.labels == i
         members = (in_i if weights is None else in_i & (weights > 0)).nonzero()[0]
-        former_neighbours = strong_neighbours(clusters.neighbours, j)
+        former_neighbours = strong_neighbours(neighbours, j)
         # Step 7.
         is_kept = solution.p_k_means(i, j, members[rng.integers(len(members))], undo_bad_moves)
         # Step 8, and section 2.1: the new strong neighbours are spared for one round.
@@ -111,40 +115,40 @@ def _split_and_remove(
             irremovable[i] = True
             unsplittable |= former_neighbours
             for moved in pair:
-                spared |= strong_neighbours(clusters.neighbours, moved)
+                spared |= strong_neighbours(neighbours, moved)
     return tried, kept
 
 
 @jit
 def _next_pair(
-    costs: np.ndarray,
+    gains: np.ndarray,
     losses: np.ndarray,
     neighbours: np.ndarray,
     unsplittable: np.ndarray,
     irremovable: np.ndarray,
 ) -> tuple[int, int] | None:
     """The cluster i to split and the cluster j to remove, if there are both."""
-    i = cluster_to_split(costs, unsplittable)
-    j = -1 if i < 0 else _cluster_to_remove(costs[i], losses, neighbours, i, irremovable)
+    i = cluster_to_split(gains, unsplittable)
+    j = -1 if i < 0 else _cluster_to_remove(gains[i], losses, neighbours, i, irremovable)
     return None if j < 0 else (i, j)
 
 
 @jit
-def cluster_to_split(costs: np.ndarray, unsplittable: np.ndarray) -> int:
+def cluster_to_split(gains: np.ndarray, unsplittable: np.ndarray) -> int:
     """Steps 3 and 4: the largest gain allowed, or -1 if half of the clusters gain more."""
     i = -1
-    for cluster in range(len(costs)):
-        if not unsplittable[cluster] and (i < 0 or costs[cluster] > costs[i]):
+    for cluster in range(len(gains)):
+        if not unsplittable[cluster] and (i < 0 or gains[cluster] > gains[i]):
             i = cluster
-    return i if i >= 0 and _in_better_half(costs, i, 1.0) else -1
+    return i if i >= 0 and _in_better_half(gains, i, 1.0) else -1
 
 
 @helper
 def _cluster_to_remove(
-    cost: float, losses: np.ndarray, neighbours: np.ndarray, i: int, irremovable: np.ndarray
+    gain: float, losses: np.ndarray, neighbours: np.ndarray, i: int, irremovable: np.ndarray
 ) -> int:
     """Steps 5 and 6: the smallest loss allowed, or -1 if half of the clusters lose less."""
-    j, lowest = -1, SPLIT_GAIN * cost
+    j, lowest = -1, gain
     for cluster in range(len(losses)):
         barred = cluster == i or irremovable[cluster] or are_strong(neighbours, i, cluster)
         if losses[cluster] < lowest and not barred:

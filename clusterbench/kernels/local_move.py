@@ -53,7 +53,7 @@ def start_move(local: Local) -> int:
         role = ROLE.outside_pair
         if centre in (split, removed):
             role = ROLE.split if centre == split else ROLE.removed
-        elif are_strong(local.neighbours, removed, centre):
+        elif are_strong(local.survey.neighbours, removed, centre):
             role |= ROLE.adjacent
         local.roles[centre] = local.roles[centre] & ROLE.unseen | role
         for feature in range(len(place)):

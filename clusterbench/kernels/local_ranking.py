@@ -20,7 +20,7 @@ from clusterbench.kernels.local_state import (
     stripe,
     stripes,
 )
-from clusterbench.kernels.neighbours import Survey, survey_rows
+from clusterbench.kernels.neighbours import fill_survey
 from clusterbench.kernels.simd import LANES, lane_sum, load, minimum, splat, store
 from clusterbench.kernels.sums import write_mean
 
@@ -62,8 +62,6 @@ def judge(local: Local) -> int:
             local.roles[centre] |= ROLE.unseen
             for feature in range(local.centres.shape[1]):
                 local.centres[centre, feature] = local.trial[centre, feature]
-        for other in range(len(local.roles)):
-            local.neighbours[centre, other] = False
     return STAGE.keeping
 
 
@@ -89,24 +87,13 @@ def refresh(local: Local, chunk: int) -> None:
 
 
 @helper
-def survey(local: Local, chunk: int) -> None:
-    found = Survey(local.costs[chunk], local.losses[chunk], local.neighbours)
-    for cluster in range(len(local.roles)):
-        found.costs[cluster] = found.losses[cluster] = 0.0
-    for start in stripes(local, chunk):
-        survey_rows(local.nearest, local.weights, found, stripe(local, start))
-
-
-@helper
-def end_survey(local: Local) -> int:
-    """Add up the chunks. The trial centres, which are free between moves, get the means."""
+def take_stock(local: Local) -> int:
+    """After a new ranking. The trial centres, which are free between moves, get the means."""
     for cluster in range(len(local.roles)):
         gather(local, cluster, TOTAL)
         write_mean(local.sums[TOTAL, cluster], local.trial[cluster])
-        local.costs[TOTAL, cluster] = local.losses[TOTAL, cluster] = 0.0
-        for chunk in range(len(local.counts)):
-            local.costs[TOTAL, cluster] += local.costs[chunk, cluster]
-            local.losses[TOTAL, cluster] += local.losses[chunk, cluster]
+    # Not by chunks: the order of the sums decides between clusters whose costs or losses tie.
+    fill_survey(local.nearest, local.weights, local.survey)
     return STAGE.kept
 
 

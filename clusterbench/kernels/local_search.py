@@ -20,15 +20,13 @@ from clusterbench.kernels.local_move import (
 )
 from clusterbench.kernels.local_ranking import (
     bound,
-    end_survey,
     judge,
     keep,
     rank_affected,
     refresh,
-    survey,
+    take_stock,
 )
 from clusterbench.kernels.local_state import ROLE, SLOT, STAGE, TOTAL, Local, new_local
-from clusterbench.kernels.neighbours import Survey
 from clusterbench.kernels.rounds import Team, claim, end_round, was_last
 from clusterbench.kernels.sums import cost_about
 
@@ -44,8 +42,7 @@ class Solution(Team):
         (k, features), chunks = local.centres.shape, len(local.counts)
         steps = pass_steps(len(local.points), k, features)
         super().__init__(_take_turns, local, chunks, steps // chunks)
-        self.centres, self.labels = local.centres, local.nearest.first
-        self.survey = Survey(local.costs[TOTAL, :k], local.losses[TOTAL, :k], local.neighbours)
+        self.centres, self.labels, self.survey = local.centres, local.nearest.first, local.survey
 
     def refresh(self) -> None:
         """Rank the centres for each point that a kept move passed over; at first, for them all."""
@@ -117,10 +114,8 @@ def _work(local: Local, chunk: int, spare: np.ndarray) -> None:
         rank_affected(local, chunk)
     elif stage == STAGE.keeping:
         keep(local, chunk)
-        survey(local, chunk)
     elif stage == STAGE.refreshing:
         refresh(local, chunk)
-        survey(local, chunk)
     elif stage == STAGE.costing:
         labels, chunks = local.nearest.first, len(local.counts)
         start, stop = len(labels) * chunk // chunks, len(labels) * (chunk + 1) // chunks
@@ -143,4 +138,4 @@ def _end_stage(local: Local) -> int:
         return end_settling(local)
     if stage in (STAGE.bounding, STAGE.ranking):
         return judge(local)
-    return STAGE.kept if stage == STAGE.costing else end_survey(local)
+    return STAGE.kept if stage == STAGE.costing else take_stock(local)

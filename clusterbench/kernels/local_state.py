@@ -13,6 +13,7 @@ import numpy as np
 from clusterbench.kernels.jit import helper
 from clusterbench.kernels.lloyd_state import Run
 from clusterbench.kernels.nearest import Nearest
+from clusterbench.kernels.neighbours import Survey, empty_survey
 from clusterbench.kernels.simd import LANES, empty_vectors
 from clusterbench.kernels.sums import add_point, pour, weight_of
 
@@ -97,12 +98,10 @@ class Local(NamedTuple):
     peaks: np.ndarray  # The largest of its trial sums so far.
     roles: np.ndarray
     rivals: np.ndarray  # The centres that the stage measures.
-    neighbours: np.ndarray  # As in `neighbours.Survey`.
+    survey: Survey
     # For each chunk and cluster, and in the last rows for all the chunks.
     sums: np.ndarray
     sizes: np.ndarray  # Points of positive weight.
-    costs: np.ndarray
-    losses: np.ndarray
     # For each chunk: the rows listed, those around the split cluster first, and what they cost.
     rows: np.ndarray
     blocks: np.ndarray
@@ -126,11 +125,9 @@ def new_local(run: Run) -> Local:
         peaks=np.empty(k),
         roles=np.zeros(k, np.uint8),
         rivals=np.empty(k, np.uint32),
-        neighbours=np.zeros((k, k), np.bool_),
+        survey=empty_survey(k),
         sums=np.zeros((chunks + 2, k, 2, features + 1)),
         sizes=np.zeros((chunks + 2, k + _GAP), np.int64),
-        costs=np.empty((chunks + 1, k + _GAP)),
-        losses=np.empty((chunks + 1, k + _GAP)),
         rows=np.empty((chunks, (blocks + 2) * LANES), np.uint32),
         blocks=empty_vectors(chunks * blocks * vectors).reshape(chunks, blocks, -1),
         counts=np.empty((chunks, _GAP), np.int64),

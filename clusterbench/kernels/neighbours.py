@@ -18,8 +18,12 @@ class Survey(NamedTuple):
     """`neighbours[j, i]` is true if some point of j has i second-nearest."""
 
 
+def empty_survey(k: int) -> Survey:
+    return Survey(np.empty(k), np.empty(k), np.empty((k, k), np.bool_))
+
+
 def survey(nearest: Nearest, k: int, weights: np.ndarray | None) -> Survey:
-    found = Survey(np.zeros(k), np.zeros(k), np.zeros((k, k), np.bool_))
+    found = empty_survey(k)
     _survey(nearest, as_weights(weights), found)
     return found
 
@@ -42,17 +46,20 @@ def affected_rows(nearest: Nearest, centres: np.ndarray) -> np.ndarray:
 
 @jit
 def _survey(nearest: Nearest, weights: np.ndarray, found: Survey) -> None:
-    survey_rows(nearest, weights, found, range(len(nearest.first)))
+    fill_survey(nearest, weights, found)
 
 
 @helper
-def survey_rows(nearest: Nearest, weights: np.ndarray, found: Survey, rows: range) -> None:
-    for row in rows:
+def fill_survey(nearest: Nearest, weights: np.ndarray, found: Survey) -> None:
+    for one in range(len(found.costs)):
+        found.costs[one] = found.losses[one] = 0.0
+        for other in range(len(found.costs)):
+            found.neighbours[one, other] = False
+    for row in range(len(nearest.first)):
         weight, cluster = weight_of(weights, row), np.uint32(nearest.first[row])
         found.costs[cluster] += weight * nearest.to_first[row]
         found.losses[cluster] += weight * (nearest.to_second[row] - nearest.to_first[row])
-        # Threads may share `neighbours`, so it is written only when there is news.
-        if weight > 0 and not found.neighbours[cluster, np.uint32(nearest.second[row])]:
+        if weight > 0:
             found.neighbours[cluster, np.uint32(nearest.second[row])] = True
 
 

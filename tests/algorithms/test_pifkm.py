@@ -9,6 +9,8 @@ from clusterbench import KMeans, PIFKMeans
 from clusterbench.datasets.named import load_named
 from clusterbench.kernels.lloyd import lloyd, lloyd_with_state
 from clusterbench.kernels.local_search import Solution
+from clusterbench.kernels.nearest import nearest_two
+from clusterbench.kernels.neighbours import survey
 from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances
 
 
@@ -113,6 +115,15 @@ def test_a_move_among_ties_and_weights_is_two_runs_of_lloyd(seed, features):
             expected = lloyd(X[rows], expected, weights=weights[rows], moving=moving).centres
             assert solution.p_k_means(i, j, target, only_if_cheaper=False)
             assert_array_equal(solution.centres, expected)
+
+
+def test_a_table_in_several_chunks_is_surveyed_to_the_same_bits():
+    X = np.random.default_rng(0).normal(size=(9000, 2))
+    solution = solution_from(X, X[:16])
+    assert len(solution._local.counts) > 1
+    expected = survey(nearest_two(X, solution.centres), 16, None)
+    for found, wanted in zip(solution.survey, expected, strict=True):
+        assert_array_equal(found, wanted)
 
 
 def test_a_move_reads_only_the_affected_points():
