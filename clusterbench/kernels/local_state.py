@@ -113,7 +113,8 @@ class Local(NamedTuple):
 def new_local(run: Run) -> Local:
     """Go on from a finished run of Lloyd's algorithm. No point is ranked yet."""
     (n, features), k, chunks = run.points.shape, len(run.means), len(run.chunk_costs)
-    blocks, vectors = (n // chunks + STRIPE) // LANES + 1, features + VECTOR.features // LANES
+    blocks = min(n // chunks + STRIPE, n) // LANES + 1
+    vectors = features + VECTOR.features // LANES
     local = Local(
         run.points,
         run.weights,

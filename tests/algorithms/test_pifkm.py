@@ -126,6 +126,11 @@ def test_a_table_in_several_chunks_is_surveyed_to_the_same_bits():
         assert_array_equal(found, wanted)
 
 
+def test_a_short_table_gets_no_room_for_rows_that_it_lacks():
+    X = np.random.default_rng(0).normal(size=(40, 30))
+    assert solution_from(X, X[:3])._local.blocks.nbytes < 2 * X.nbytes
+
+
 def test_a_move_reads_only_the_affected_points():
     X = np.array([0, 1, 2, 3, 100, 101, 130, 131, 1000, 1001, 1010, 1011.0])[:, None]
     centres = np.array([[0.5], [2.5], [115.5], [1000.5], [1010.5]])
