@@ -82,7 +82,7 @@ class PIFKMeans(CentreClusterer):
             solution.refresh()
             tried, kept = _split_and_remove(solution, weights, rng, bool(self.undo_bad_moves))
             result = solution.clustering() if kept else start
-        if self.undo_bad_moves and result.cost >= start.cost:
+        if self.undo_bad_moves and not result.cost < start.cost:
             result = start  # The moves gained no more than rounding.
         self._keep(result._replace(iterations=start.iterations + tried))
         return self
@@ -95,11 +95,11 @@ def _split_and_remove(
     k, (costs, losses, neighbours) = len(solution.centres), solution.survey
     unsplittable, irremovable, spared = np.zeros((3, k), dtype=bool)
     tried = kept = 0
-    while tried < k // 2 and (
-        pair := _next_pair(
-            SPLIT_GAIN * costs, losses, neighbours, unsplittable, irremovable | spared
-        )
-    ):
+    while tried < k // 2:
+        gains = SPLIT_GAIN * costs
+        pair = _next_pair(gains, losses, neighbours, unsplittable, irremovable | spared)
+        if pair is None:
+            break
         i, j = pair
         tried += 1
         in_i = solution.labels == i

@@ -79,9 +79,8 @@ class Solution(Team):
         weights = local.weights[rows] if len(local.weights) else None
         local.trial[split], local.trial[removed] = local.centres[split], local.points[target]
         pair = local.roles & ROLE.pair != 0
-        local.trial[:] = lloyd(
-            local.points[rows], local.trial, weights=weights, moving=pair
-        ).centres
+        settled = lloyd(local.points[rows], local.trial, weights=weights, moving=pair)
+        local.trial[:] = settled.centres
 
 
 @jit
@@ -119,9 +118,8 @@ def _work(local: Local, chunk: int, spare: np.ndarray) -> None:
     elif stage == STAGE.costing:
         labels, chunks = local.nearest.first, len(local.counts)
         start, stop = len(labels) * chunk // chunks, len(labels) * (chunk + 1) // chunks
-        local.after[chunk] = cost_about(
-            local.trial, local.points, local.weights, labels, start, stop
-        )
+        cost = cost_about(local.trial, local.points, local.weights, labels, start, stop)
+        local.after[chunk] = cost
 
 
 @helper

@@ -157,7 +157,7 @@ def _put_on_trial(seeding: Seeding, trial: int, row: int) -> None:
 
 
 @helper
-def _row_at(seeding: Seeding, best: int, target: float, totals: np.ndarray) -> int:
+def _row_at(seeding: Seeding, best: int, target: float, lanes: np.ndarray) -> int:
     """The row at which the running cost passes `target`. Never one that costs nothing."""
     segment = 0
     for candidate in range(len(seeding.costs)):
@@ -167,13 +167,16 @@ def _row_at(seeding: Seeding, best: int, target: float, totals: np.ndarray) -> i
             if target < cost:
                 break
             target -= cost
-    _try_out(seeding, segment, np.int64(1), totals)
-    row, stop = _ends(seeding, segment)
-    for other in range(row, stop):
-        cost = weight_of(seeding.weights, other) * seeding.distances[other]
-        if cost > 0:
-            row = other
-            if target < cost:
-                break
-            target -= cost
+    # The next pass takes in the centre just chosen, so each block is measured here as it comes.
+    (row, stop), centre = _ends(seeding, segment), seeding.positions[0]
+    for at in range(row, stop, LANES):
+        to_centre, _ = distances_to_pair(seeding.blocks[at * len(centre) :], centre, centre)
+        store(lanes, 0, minimum(load(seeding.distances, at), to_centre))
+        for other in range(at, min(at + LANES, stop)):
+            cost = weight_of(seeding.weights, other) * lanes[other - at]
+            if cost > 0:
+                row = other
+                if target < cost:
+                    return row
+                target -= cost
     return row
