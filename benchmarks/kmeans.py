@@ -22,7 +22,7 @@ from clusterbench.kernels.nearest import nearest_two
 Contenders = dict[str, Callable[[], Any]]
 WIDE = 128
 """superkmeans is made for this many features and more."""
-UNTUNED_SEED = 918
+UNTUNED_SEED = 919
 """After any tuning on its tables, take another."""
 
 
