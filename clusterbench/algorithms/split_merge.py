@@ -25,14 +25,12 @@ class Effort(NamedTuple):
     """The search ends after this many cycles without progress."""
     returns: int
     """Or once this many have come back to the best cost, if no merging ever ended above it."""
-    restart_centres: int
-    """A small k allows few moves, so it also gets `restart_centres // k` fresh starts."""
     sample_rows: int
     sample_rows_per_cluster: int
     """A table of more than twice the larger of these is searched on a sample of that size."""
 
 
-EFFORTS = {"fast": Effort(30, 6, 2, 30, 2**14, 128), "thorough": Effort(150, 24, 6, 60, 2**16, 512)}
+EFFORTS = {"fast": Effort(30, 6, 2, 2**14, 128), "thorough": Effort(150, 24, 6, 2**16, 512)}
 
 # A cycle splits k to one of these powers of clusters. Each failure moves on to the next.
 DEPTHS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
@@ -44,6 +42,8 @@ SPLIT_PASSES, TRIAL_PASSES = 4, 12
 # Gains, as shares of the cost.
 PROGRESS, NEGLIGIBLE = 1e-4, 1e-6
 POLISH_ROUNDS = 4
+# A small k allows few moves, so it also gets fresh starts, of this many centres in all.
+RESTART_CENTRES = 30
 
 
 class SplitMergeKMeans(CentreClusterer):
@@ -126,8 +126,8 @@ def _search(
         return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
 
     best, cycles = _improve(points, weights, best_of(1), effort, rng)
-    if 1 < k < effort.restart_centres / 2:
-        restart = best_of(effort.restart_centres // k)
+    if 1 < k < RESTART_CENTRES / 2:
+        restart = best_of(RESTART_CENTRES // k)
         if restart.cost < (1 - PROGRESS) * best.cost:
             best, more = _improve(points, weights, restart, effort, rng)
             cycles += more
