@@ -21,7 +21,6 @@ from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Clustering
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "numba"]
-_NOT_FROM_LABELS = ("time", "iterations", "outliers")
 _LARGE = 20_000
 """From this many values, scoring takes several times as long as a look in the store."""
 
@@ -115,7 +114,7 @@ class _Scorer:
 
     def _score_labels(self, clustering: Clustering, digest: str) -> dict[str, float]:
         """The store keeps the scores of large data, and quadratic ones, which have a row limit."""
-        metrics = [metric for metric in self._metrics if metric.name not in _NOT_FROM_LABELS]
+        metrics = [metric for metric in self._metrics if metric.from_labels]
         is_kept = clustering.features.size >= _LARGE or any(one.max_rows for one in metrics)
         known = is_kept and self._store.recall("scores", f"{self._basis} {digest}")
         known = known or {"clusters": len(clustering.kept.sizes)}

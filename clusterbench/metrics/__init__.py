@@ -24,6 +24,8 @@ class Metric:
     decimals: int | None = None
     """None asks for significant digits."""
     max_rows: int | None = None
+    from_labels: bool = True
+    """Whether equal labels on the same data give equal values, so that a score can be reused."""
 
 
 def _time(clustering: Clustering) -> float:
@@ -53,8 +55,15 @@ METRICS: dict[str, Metric] = {
     metric.name: metric
     for metric in [
         Metric("cost", "Cost", compactness.cost, higher_is_better=False),
-        Metric("time", "Time", _time, higher_is_better=False, unit="s"),
-        Metric("iterations", "Iterations", _iterations, higher_is_better=False, decimals=2),
+        Metric("time", "Time", _time, higher_is_better=False, unit="s", from_labels=False),
+        Metric(
+            "iterations",
+            "Iterations",
+            _iterations,
+            higher_is_better=False,
+            decimals=2,
+            from_labels=False,
+        ),
         Metric("ch", "CH", compactness.calinski_harabasz, higher_is_better=True),
         Metric(
             "accuracy",
@@ -83,6 +92,8 @@ METRICS: dict[str, Metric] = {
             higher_is_better=False,
             decimals=4,
         ),
-        Metric("outliers", "Outliers", _outliers, higher_is_better=None, decimals=2),
+        Metric(
+            "outliers", "Outliers", _outliers, higher_is_better=None, decimals=2, from_labels=False
+        ),
     ]
 }
