@@ -44,10 +44,11 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
                 (plan,) = workflow.plan_all([config], data)
                 require_same_config(plan, store, out)
                 require_own_folder(out / plan.experiment.name)
-                missing = sum(store.status(key) is None for key in plan.fits)
-                plan = as_last_fitted(plan, store)
-                if not all(map(store.status, plan.fits)):
-                    raise InputError(f"{config} has {count(missing, 'fit')} to do; run it first")
+                if absent := {key for key in plan.fits if store.status(key) is None}:
+                    plan = as_last_fitted(plan, store, absent)
+                    if not all(map(store.status, plan.fits)):
+                        to_do = count(len(absent), "fit")
+                        raise InputError(f"{config} has {to_do} to do; run it first")
             except InputError as error:
                 # One experiment that has been edited or removed must not hold up the others.
                 say(f"Error: {error}")

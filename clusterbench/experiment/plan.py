@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +25,6 @@ class Run(NamedTuple):
     seed: int | None
     fit: Fit | None
     """None where the data could not be had."""
-
-    def with_fit(self, code: str) -> Self:
-        """The run as the code with this digest would fit it."""
-        arguments = self.algorithm.arguments(self.k, self.seed)
-        identity = json.dumps([self.case.digest, code, arguments], sort_keys=True)
-        key = sha256(identity.encode()).hexdigest()[:32]
-        return self._replace(fit=Fit(key, self.case.digest, code, arguments, self.k, self.seed))
 
 
 @dataclass(frozen=True)
@@ -64,11 +57,20 @@ class Plan:
 def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
     cases = load_cases(experiment, data_dir)
     runs = [
-        Run(case, algorithm, k, seed, None)
+        make_run(case, algorithm, k, seed, algorithm.code.digest)
         for case in cases
         for k in case.ks
         for algorithm in experiment.algorithms
         for seed in algorithm.seeds(experiment.config.seeds)
     ]
-    runs = [run.with_fit(run.algorithm.code.digest) if run.case.data else run for run in runs]
     return Plan(experiment, data_dir, cases, runs)
+
+
+def make_run(case: Case, algorithm: Algorithm, k: int | None, seed: int | None, code: str) -> Run:
+    """`code` is the digest of the code that fits it."""
+    if not case.data:
+        return Run(case, algorithm, k, seed, None)
+    arguments = algorithm.arguments(k, seed)
+    identity = json.dumps([case.digest, code, arguments], sort_keys=True)
+    key = sha256(identity.encode()).hexdigest()[:32]
+    return Run(case, algorithm, k, seed, Fit(key, case.digest, code, arguments, k, seed))

@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from typing import NamedTuple
 
 from clusterbench.experiment.execution.executor import Executor, execute
 from clusterbench.experiment.fit import OK, Fit
-from clusterbench.experiment.plan import Plan, Run
+from clusterbench.experiment.plan import Plan, Run, make_run
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count, progress, say
 
@@ -66,16 +66,14 @@ def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
         yield Forecast(*names, cached, len(keys) - cached, why)
 
 
-def as_last_fitted(plan: Plan, store: Store) -> Plan:
-    """An upgrade or an edit changes the keys of fits. Look for the missing under their old ones."""
+def as_last_fitted(plan: Plan, store: Store, absent: Set[str]) -> Plan:
+    """An upgrade or an edit changes the keys of fits. Seek the `absent` under their old ones."""
     earlier = store.recall("inputs", plan.experiment.name) or {}
-    old_code = {
-        pair: earlier[pair]["code"]
-        for pair, runs in _by_pair(plan).items()
-        if pair in earlier and any(run.fit and not store.status(run.fit.key) for run in runs)
-    }
+    pairs = {_pair(run) for run in plan.runs if run.fit and run.fit.key in absent} & earlier.keys()
     runs = [
-        run.with_fit(code) if run.fit and (code := old_code.get(_pair(run))) else run
+        make_run(run.case, run.algorithm, run.k, run.seed, earlier[pair]["code"])
+        if (pair := _pair(run)) in pairs
+        else run
         for run in plan.runs
     ]
     return replace(plan, runs=runs)
