@@ -93,6 +93,11 @@ def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:
 def _prepare(
     spec: DatasetSpec, data: Dataset, data_seed: int | None, experiment: Experiment
 ) -> Case:
+    if spec.noise_class is not None:
+        try:
+            data = data.with_noise_class(spec.noise_class)
+        except InputError as error:
+            raise ProblemAt(("noise_class",), str(error)) from None
     ks = _ks(spec, data)
     _check_fit_for_use(spec, data, ks, experiment)
     method = spec.scale or experiment.config.scale

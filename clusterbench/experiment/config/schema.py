@@ -1,9 +1,9 @@
 """The keys of a config, and the checks that need no more than one entry at a time."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.datasets.blobs import MAX_VALUES, Blobs
@@ -80,6 +80,8 @@ class DatasetSpec(Section, ReadOptions):
         AfterValidator(distinct),
     ] = []
     """The number of clusters, or a list to sweep. Default: the number of classes."""
+    noise_class: Annotated[Name, WithJsonSchema({"type": ["string", "number"]})] | None = None
+    """The class that marks noise. Its rows count neither toward k nor in the external scores."""
     scale: Scale | None = None
     """Overrides the experiment's `scale`."""
     pca: Count | None = None
@@ -174,6 +176,9 @@ class Config(Section):
     """N for the seeds 0 to N − 1, or a list. Default: 10."""
     scale: Scale = "none"
     """How to scale each feature."""
+    noise: Literal["group", "singletons", "nearest"] = "group"
+    """How ARI, RI, Mirkin and NMI read a method's noise label: as one more cluster, as a cluster
+    for each row, or as the nearest cluster."""
     timeout: Annotated[float, Field(strict=True, gt=0, le=1e6), Typed] | None = None
     """The seconds that one fit may take. Default: no limit."""
     datasets: list[DatasetEntry] = Field(min_length=1)
