@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from clusterbench.algorithms.split_merge import SplitMergeKMeans
 from clusterbench.analysis.icl import icl
-from clusterbench.analysis.valleys import column_p_value, valley_p_values
+from clusterbench.analysis.valleys import valley_p_values
 from clusterbench.errors import InputError
 from clusterbench.kernels.checks import count_distinct
 from clusterbench.kernels.threads import map_ranges
@@ -16,8 +16,6 @@ from clusterbench.messages import progress
 
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_ROWS_PER_K = 10_000, 500_000, 40
 SIGNIFICANCE = 0.05
-_CLEARER = 0.1
-"""The gain in score that overturns a clear choice: more than moving a few rows gives."""
 MOST_WITHOUT_STRUCTURE = 8
 """Skewed data scores better the finer it is cut, which helps nobody who has to read the result."""
 
@@ -52,28 +50,21 @@ class Choice:
     rows: int
     """How many the search saw."""
     max_k: int
-    noise: Sequence[int]
-    """Columns that only blur the clusters. The candidates were found without them."""
 
     @property
     def best_scoring(self) -> Candidate:
         return _best(self.candidates)
 
-    @property
-    def is_clear(self) -> bool:
-        return self.has_structure and self.chosen.all_apart
 
-
-def choose_k(
-    features: np.ndarray, points: np.ndarray, max_k: int, seed: int, may_drop: bool = True
-) -> Choice:
+def choose_k(features: np.ndarray, points: np.ndarray, max_k: int, seed: int) -> Choice:
     """Search from 2 to `max_k` on a sample of `points`, which are the `features` as scaled."""
     rng = np.random.default_rng(seed)
     size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // points.shape[1]), SAMPLE_ROWS_PER_K * max_k)
     if len(points) > size:
         rows = rng.choice(len(points), size, replace=False)
         features, points = features[rows], points[rows]
-    if _largest_k(points, max_k) < 2:
+    top = min(len(points) // 2, count_distinct(points, max_k, 0.0))
+    if top < 2:
         raise InputError(
             f"too few different rows among {len(points):,} to choose k from; give -k a number"
         )
@@ -81,35 +72,12 @@ def choose_k(
     spread = _unrounded(features[:, varying], points[:, varying], rng)
     one_cluster = icl(spread, np.zeros(len(points), int))
 
-    def choose_without(is_noise: np.ndarray) -> Choice:
-        """Scores are of all the columns, so that two choices can be compared."""
-        noise = varying[is_noise].tolist()
-        used = np.ascontiguousarray(np.delete(points, noise, axis=1))
-        used_spread = np.ascontiguousarray(spread[:, ~is_noise])
+    def attempt(k: int) -> Candidate:
+        labels = SplitMergeKMeans(k, random_state=seed).fit_predict(points)
+        return Candidate(k, icl(spread, labels) - one_cluster, valley_p_values(spread, labels))
 
-        def attempt(k: int) -> Candidate:
-            labels = SplitMergeKMeans(k, random_state=seed).fit_predict(used)
-            score = icl(spread, labels) - one_cluster
-            return Candidate(k, score, valley_p_values(used_spread, labels))
-
-        candidates = _search(attempt, _largest_k(used, max_k))
-        return Choice(candidates, *_decide(candidates), len(points), max_k, noise)
-
-    choice = choose_without(np.zeros(len(varying), bool))
-    if not may_drop:
-        return choice
-    # Scaling gives noise the weight of any other column, and k-means then cuts along it.
-    is_gapless = np.array([column_p_value(one) for one in spread.T]) > SIGNIFICANCE / len(varying)
-    if is_gapless.any() and not is_gapless.all():
-        narrow = choose_without(is_gapless)
-        gain = narrow.chosen.score - choice.chosen.score
-        if narrow.is_clear and gain > _CLEARER * choice.is_clear:
-            return narrow
-    return choice
-
-
-def _largest_k(points: np.ndarray, max_k: int) -> int:
-    return min(len(points) // 2, count_distinct(points, max_k, 0.0))
+    candidates = _search(attempt, top)
+    return Choice(candidates, *_decide(candidates), len(points), max_k)
 
 
 def _search(attempt: Callable[[int], Candidate], top: int) -> list[Candidate]:

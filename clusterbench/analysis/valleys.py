@@ -5,8 +5,6 @@ stretches beside it. So the rows in a tube through two centres are counted, and 
 asks whether the middle holds too few for either end.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import bdtr
@@ -19,7 +17,6 @@ from clusterbench.metrics.geometry import moments
 # centres. A narrow middle finds the dip between large clusters, a wide one the gap between small.
 _WINDOWS = [(1 / 8, 1 / 8), (1 / 4, 1 / 4), (1 / 8, 3 / 8), (1 / 32, 15 / 32)]
 _TUBE_HOLDS = 0.9
-_QUANTILES = [(np.arange(parts) + 0.5) / parts for parts in (2, 5, 12)]
 
 
 def valley_p_values(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -39,17 +36,6 @@ def valley_p_values(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
         radius = max(np.quantile(across[labels == one], _TUBE_HOLDS) for one in (a, b))
         p_values.append(_valley_p(along[across <= radius + 1e-6]))  # rounding, in one dimension
     return np.array(p_values)
-
-
-def column_p_value(values: np.ndarray) -> float:
-    """Of a valley anywhere along one column, looked for between neighbouring quantiles."""
-    p_values = [
-        _valley_p((values - low) / (high - low))
-        for shares in _QUANTILES
-        for low, high in pairwise(np.quantile(values, shares))
-        if high > low
-    ]
-    return min(1.0, min(p_values) * len(p_values)) if p_values else 1.0
 
 
 def _valley_p(along: np.ndarray) -> float:

@@ -4,7 +4,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,11 +71,7 @@ def cluster_file(
     try:
         with announce_compiling():
             if settings.k is None:
-                may_drop = not options.columns
-                choice = choose_k(data.features, points, settings.max_k, settings.seed, may_drop)
-                if choice.noise:
-                    data = _without(data, choice.noise)
-                    points = scale(data.features, settings.scale)
+                choice = choose_k(data.features, points, settings.max_k, settings.seed)
             estimator.set_params(n_clusters=choice.chosen.k if choice else settings.k)
             numbers = number_by_size(estimator.fit_predict(points))
     except InputError as error:
@@ -113,12 +108,6 @@ def _estimator(settings: Settings) -> Any:
             raise InputError(f"{settings.algorithm} has no --effort; split-merge has")
         estimator.set_params(effort=settings.effort)
     return estimator.set_params(**builtin.params)
-
-
-def _without(data: Dataset, columns: Sequence[int]) -> Dataset:
-    names = tuple(name for i, name in enumerate(data.feature_names) if i not in columns)
-    features = np.ascontiguousarray(np.delete(data.features, columns, axis=1))
-    return replace(data, features=features, feature_names=names)
 
 
 def _headings(data: Dataset) -> list[str]:

@@ -57,19 +57,10 @@ def test_constant_repeated_and_offset_columns_change_nothing():
     assert choose(np.c_[features + 1e12, features[:, 0], np.ones(400)]).chosen.k == 4
 
 
-@pytest.mark.parametrize(("k", "width", "noisy"), [(3, 1, 1), (4, 2, 3), (6, 2, 8)])
-def test_columns_of_noise_are_left_out(k, width, noisy):
-    noise = np.random.default_rng(1).normal(size=(80 * k, noisy))
-    choice = choose(np.c_[np.ones(80 * k), noise, blobs([80] * k, width)], "standard")
-    assert (choice.chosen.k, choice.is_clear) == (k, True)
-    assert choice.noise == list(range(1, noisy + 1))
-
-
-def test_a_column_without_a_gap_stays_if_it_does_no_harm():
+def test_a_column_without_a_gap_does_no_harm():
     features = blobs([100] * 3, 3)
     features[:, 2] += np.random.default_rng(1).normal(0, 25, 300)
-    choice = choose(features, "standard")
-    assert (choice.chosen.k, choice.noise) == (3, [])
+    assert choose(features, "standard").chosen.k == 3
 
 
 def test_a_long_table_is_sampled_from_all_its_rows():

@@ -102,12 +102,12 @@ def test_auto_gives_each_score_and_its_choice(project):
     assert "Chose k = 3" in printed
 
 
-def test_auto_names_the_noise_that_it_leaves_out_unless_the_columns_are_given(project):
-    file = save(np.random.default_rng(0).normal([[0, 0], [0, 10], [0, 20]] * 80))
-    auto = "cluster", file, "-k", "auto", "--max-k", 10
-    printed = project(*auto, "--plot", "p.png").stdout
-    assert "Used: '2'." in printed and "Left out '1': -k auto" in printed and "k = 3," in printed
-    assert "Used: '1', '2'." in project(*auto, "--columns", 1, "--columns", 2).stdout
+def test_auto_uses_every_column_though_only_a_price_has_gaps(project):
+    rng = np.random.default_rng(0)
+    measured = rng.normal(np.tile([[0], [2]], (300, 6)))
+    file = save(np.c_[measured, rng.choice([9.99, 19.99, 29.99, 39.99, 49.99], 600)])
+    printed = project("cluster", file, "-k", "auto", "--max-k", 10).stdout
+    assert "Used: '1', '2', '3', '4', '5', '6', '7'." in printed and "Left out" not in printed
 
 
 def test_the_readers_advice_names_the_flags(project, shop):
