@@ -53,6 +53,14 @@ class Plan:
         data = {case.digest: case.data.features for case in self.cases if case.data}
         return data | {one.code.digest: one.code for one in self.experiment.algorithms}
 
+    @property
+    def input_files(self) -> list[Path]:
+        """The user's files that the experiment reads, which no output may replace."""
+        experiment = self.experiment
+        data = [experiment.folder / one.file for one in experiment.config.datasets if one.file]
+        sources = [source for one in experiment.algorithms for source in one.code.sources.values()]
+        return [experiment.document.path, *data, *(Path(one.path) for one in sources if one.path)]
+
 
 def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
     cases = load_cases(experiment, data_dir)
