@@ -47,8 +47,8 @@ def scores_of(
         index=[originals.get(name, name) for name, _ in cases],
         columns=list(algorithms),
     ).dropna(axis="columns", how="all")
-    is_relative = METRICS[metric].decimals is None or metric == "iterations"
-    return Scores(-means if METRICS[metric].higher_is_better else means, is_relative)
+    losses = -means if METRICS[metric].higher_is_better else means
+    return Scores(losses, METRICS[metric].is_relative)
 
 
 def repeats(results: Results) -> dict[str, str]:

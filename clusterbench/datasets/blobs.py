@@ -54,7 +54,7 @@ class Blobs(BaseModel):
         default=0,
         ge=0,
         description="Further points, uniform over the enlarged bounding box of the clusters. "
-        "Each has the class of its nearest centre.",
+        "They are noise, and belong to no class.",
     )
 
     @property
@@ -115,22 +115,20 @@ class Blobs(BaseModel):
         from sklearn.datasets import make_blobs
 
         random = np.random.RandomState(seed)
-        points, classes, centres = make_blobs(
+        points, classes = make_blobs(
             n_samples=self.sizes or self.n,
             n_features=self._n_features,
             centers=self.centers or (None if self.sizes else self.k),
             cluster_std=self.spread,
             center_box=(-self.box, self.box),
             random_state=random,
-            return_centers=True,
         )
         if self.outliers:
-            from scipy.spatial import KDTree
-
             margin = OUTLIER_MARGIN * np.ptp(points, axis=0)
             low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
             strays = random.uniform(low, high, (self.outliers, self._n_features))
             points = np.vstack([points, strays])
-            classes = np.concatenate([classes, KDTree(centres).query(strays)[1]])
+            classes = np.concatenate([classes, np.full(self.outliers, -1)])
         names = tuple(f"x{number}" for number in range(1, self._n_features + 1))
-        return Dataset(np.ascontiguousarray(points), names, classes, "make_blobs")
+        is_noise = classes == -1 if self.outliers else None
+        return Dataset(np.ascontiguousarray(points), names, classes, "make_blobs", is_noise)

@@ -10,6 +10,7 @@ import pandas as pd
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
 from clusterbench.experiment.fit import OK as OK
+from clusterbench.metrics.clustering import NoiseRule
 
 IDENTITY = ["dataset", "algorithm", "k", "seed", "data_seed"]
 """The columns of `Results.runs` that tell one run from another."""
@@ -35,8 +36,8 @@ class Results:
     title: str
     runs: pd.DataFrame
     """One row a run, in the config's order: the `IDENTITY` columns, `status`, one column a metric,
-    `clusters` (how many it found), `timing` (where and how it was timed), `serial` (whether it had
-    the machine to itself) and `message`.
+    `clusters` (how many it found), `noise_rows` (how many rows it labelled as noise), `timing`
+    (where and how it was timed), `serial` (whether it had the machine to itself) and `message`.
 
     `k`, `seed` and `data_seed` are nullable integers: a deterministic algorithm has no
     seed, and `data_seed` is for data drawn several times. `status` is `OK`, `error`, `crash`,
@@ -58,6 +59,8 @@ class Results:
     """The algorithm that significance tests set against each of the others."""
     provenance: Mapping[str, str]
     """Versions, seeds and the like, by heading."""
+    noise_rule: NoiseRule = "group"
+    """How ARI, RI, Mirkin and NMI read the rows that an algorithm labelled as noise."""
 
     @property
     def dataset_names(self) -> list[str]:

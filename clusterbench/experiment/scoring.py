@@ -19,23 +19,25 @@ from clusterbench.experiment.results import IDENTITY, DataInfo, Partition, Resul
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Clustering
+from clusterbench.metrics.clustering import NoiseRule
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "numba"]
+_COUNTS = ["clusters", "noise_rows"]
 _LARGE = 20_000
 """From this many values, scoring takes several times as long as a look in the store."""
 
 
 def collect_results(plan: Plan, store: Store) -> Results:
     experiment, config = plan.experiment, plan.experiment.config
-    scorers = {case: _Scorer(case, config.metrics, store) for case in plan.cases}
+    scorers = {case: _Scorer(case, config.metrics, config.noise, store) for case in plan.cases}
     rows = []
     for run in plan.runs:
         outcome = _outcome(run, store)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
         remarks = (outcome.timing, outcome.serial, outcome.message)
         rows.append((*identity, outcome.status, *scorers[run.case].score(outcome), *remarks))
-    columns = [*IDENTITY, "status", *config.metrics, "clusters", "timing", "serial", "message"]
-    counts = dict.fromkeys(["k", "seed", "data_seed", "clusters"], "Int64")
+    columns = [*IDENTITY, "status", *config.metrics, *_COUNTS, "timing", "serial", "message"]
+    counts = dict.fromkeys(["k", "seed", "data_seed", *_COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)
 
     def partition(index: int) -> Partition:
@@ -60,6 +62,7 @@ def collect_results(plan: Plan, store: Store) -> Results:
         notes=_notes(experiment.algorithms, runs),
         control=config.control or "",
         provenance=_provenance(plan),
+        noise_rule=config.noise,
     )
 
 
@@ -83,17 +86,16 @@ def _notes(algorithms: list[Algorithm], runs: pd.DataFrame) -> dict[str, str]:
 class _Scorer:
     """Scores the fits on one case. Seeds often end in the same labels, which are scored once."""
 
-    def __init__(self, case: Case, metrics: list[str], store: Store) -> None:
-        self._case, self._store = case, store
+    def __init__(self, case: Case, metrics: list[str], noise_rule: NoiseRule, store: Store) -> None:
+        self._case, self._noise_rule, self._store = case, noise_rule, store
         self._metrics = [METRICS[name] for name in metrics]
-        classes = case.data.classes if case.data else None
-        self._classes = None if classes is None else np.unique(classes, return_inverse=True)[1]
+        self._classes = case.data.reference_labels if case.data else None
         self._by_labels: dict[str, dict[str, float]] = {}
 
     def score(self, outcome: Outcome) -> list[float | None]:
-        """The metrics, and then the number of clusters."""
+        """The metrics, and then the `_COUNTS`."""
         if outcome.status != OK:
-            return [*[math.nan] * len(self._metrics), None]
+            return [*[math.nan] * len(self._metrics), *[None] * len(_COUNTS)]
         assert self._case.data and outcome.labels is not None and outcome.seconds is not None
         clustering = Clustering(
             self._case.data.features,
@@ -102,6 +104,8 @@ class _Scorer:
             outcome.seconds,
             outcome.iterations,
             outcome.outliers,
+            self._case.data.is_noise,
+            self._noise_rule,
         )
         digest = sha256(outcome.labels.data).hexdigest()
         if (known := self._by_labels.get(digest)) is None:
@@ -110,14 +114,14 @@ class _Scorer:
             known[one.name] if one.name in known else one.compute(clustering)
             for one in self._metrics
         ]
-        return [*values, known["clusters"]]
+        return [*values, *(known[name] for name in _COUNTS)]
 
     def _score_labels(self, clustering: Clustering, digest: str) -> dict[str, float]:
         """The store keeps the scores of large data, and quadratic ones, which have a row limit."""
         metrics = [metric for metric in self._metrics if metric.from_labels]
         is_kept = clustering.features.size >= _LARGE or any(one.max_rows for one in metrics)
         known = is_kept and self._store.recall("scores", f"{self._basis} {digest}")
-        known = known or {"clusters": len(clustering.kept.sizes)}
+        known = known or {"clusters": len(clustering.kept.sizes), "noise_rows": clustering.n_noise}
         new = {one.name: float(one.compute(clustering)) for one in metrics if one.name not in known}
         if is_kept and new:
             self._store.remember("scores", f"{self._basis} {digest}", known | new)
@@ -127,6 +131,8 @@ class _Scorer:
     def _basis(self) -> str:
         """A digest of all that scores depend on, apart from the labels."""
         digest = sha256(f"{source_digest('metrics', 'kernels')} {self._case.digest}".encode())
+        digest.update(self._noise_rule.encode())
+        # The reference's noise is in the classes too, as −1.
         digest.update(b"" if self._classes is None else self._classes.tobytes())
         return digest.hexdigest()[:32]
 

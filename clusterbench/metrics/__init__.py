@@ -1,8 +1,9 @@
-"""The metrics, each with its name, its direction and its format."""
+"""The metrics, each with its name, its direction, how it is compared and its format."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from clusterbench.metrics import agreement, compactness, silhouette
 from clusterbench.metrics.clustering import Clustering
@@ -20,6 +21,11 @@ class Metric:
     higher_is_better: bool | None
     """None if no value is best."""
     needs_classes: bool = False
+    is_relative: bool = False
+    """Whether its size depends on the data's, so that across data sets only proportions compare."""
+    noise: Literal["by rule", "wrong", "nearest"] | None = None
+    """How it reads rows labelled as noise: by the clustering's `noise_rule`, as wrong, or as part
+    of the nearest cluster. None if it does not score the labels."""
     unit: str = ""
     decimals: int | None = None
     """None asks for significant digits."""
@@ -43,34 +49,58 @@ def _outliers(clustering: Clustering) -> float:
 def _against_classes(
     name: str, title: str, index: Callable[[Contingency], float], higher_is_better: bool = True
 ) -> Metric:
-    worse = min if higher_is_better else max
-
     def compute(clustering: Clustering) -> float:
-        return worse(map(index, clustering.contingencies), default=math.nan)
+        return index(clustering.contingency) if clustering.has_class.any() else math.nan
 
-    return Metric(name, title, compute, higher_is_better, needs_classes=True, decimals=4)
+    return Metric(
+        name, title, compute, higher_is_better, needs_classes=True, noise="by rule", decimals=4
+    )
 
 
 METRICS: dict[str, Metric] = {
     metric.name: metric
     for metric in [
-        Metric("cost", "Cost", compactness.cost, higher_is_better=False),
-        Metric("time", "Time", _time, higher_is_better=False, unit="s", from_labels=False),
+        Metric(
+            "cost",
+            "Cost",
+            compactness.cost,
+            higher_is_better=False,
+            is_relative=True,
+            noise="nearest",
+        ),
+        Metric(
+            "time",
+            "Time",
+            _time,
+            higher_is_better=False,
+            is_relative=True,
+            unit="s",
+            from_labels=False,
+        ),
         Metric(
             "iterations",
             "Iterations",
             _iterations,
             higher_is_better=False,
+            is_relative=True,
             decimals=2,
             from_labels=False,
         ),
-        Metric("ch", "CH", compactness.calinski_harabasz, higher_is_better=True),
+        Metric(
+            "ch",
+            "CH",
+            compactness.calinski_harabasz,
+            higher_is_better=True,
+            is_relative=True,
+            noise="nearest",
+        ),
         Metric(
             "accuracy",
             "Accuracy",
             agreement.accuracy,
             higher_is_better=True,
             needs_classes=True,
+            noise="wrong",
             decimals=4,
         ),
         _against_classes("ari", "ARI", agreement.adjusted_rand),
@@ -82,6 +112,7 @@ METRICS: dict[str, Metric] = {
             "Silhouette",
             silhouette.silhouette,
             higher_is_better=True,
+            noise="nearest",
             decimals=4,
             max_rows=silhouette.MAX_ROWS,
         ),
@@ -90,6 +121,7 @@ METRICS: dict[str, Metric] = {
             "Davies–Bouldin",
             compactness.davies_bouldin,
             higher_is_better=False,
+            noise="nearest",
             decimals=4,
         ),
         Metric(

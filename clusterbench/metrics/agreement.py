@@ -12,9 +12,8 @@ _MAX_DENSE_CELLS = 1 << 18
 
 def accuracy(clustering: Clustering) -> float:
     """The share of rows in the best one-to-one matching of clusters to classes. Noise is wrong."""
-    if clustering.classes is None:
-        return math.nan
-    return _best_matching(clustering.kept_contingency) / len(clustering.labels)
+    n = int(np.count_nonzero(clustering.has_class))
+    return _best_matching(clustering.kept_contingency) / n if n else math.nan
 
 
 def _best_matching(table: Contingency) -> int:

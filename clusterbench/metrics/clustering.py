@@ -1,18 +1,23 @@
 """One fit's result, and the work that its metrics share.
 
-The rule for noise is here: no row is ever left out of a score, and noise is never a cluster.
+There are two kinds of noise. Rows that the *method* labels as noise are never left out of a score,
+so that discarding hard rows cannot help it. Rows that the *reference* calls noise have no class,
+and are left out of the scores against the classes.
 """
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, get_args
 
 import numpy as np
 
+from clusterbench.errors import unknown_name
 from clusterbench.metrics import geometry
 from clusterbench.metrics.contingency import Contingency, Groups, cross, group
 
 NOISE = -1
+NoiseRule = Literal["group", "singletons", "nearest"]
 _SAFE_EXPONENTS = (-200, 400)
 
 
@@ -35,9 +40,16 @@ class Clustering:
     iterations: float | None = None
     outliers: int | None = None
     """The estimator's own count, if it reports one."""
+    reference_noise: np.ndarray | None = None
+    """True for the rows that belong to no class."""
+    noise_rule: NoiseRule = "group"
+    """How ARI, RI, Mirkin and NMI read the rows labelled `NOISE`: as one more cluster, as a
+    cluster each, or as part of the cluster with the nearest mean."""
 
     def __post_init__(self) -> None:
-        for name in ("labels", "classes"):
+        if self.noise_rule not in get_args(NoiseRule):
+            raise ValueError(unknown_name("noise rule", self.noise_rule, get_args(NoiseRule)))
+        for name in ("labels", "classes", "reference_noise"):
             values = getattr(self, name)
             if values is not None and len(values) != len(self.features):
                 raise ValueError(f"{len(values):,} {name} for {len(self.features):,} rows")
@@ -89,25 +101,40 @@ class Clustering:
         return geometry.moments(self.points, self.clusters)
 
     @cached_property
-    def contingencies(self) -> list[Contingency]:
-        """A table for each reading of noise: joined to the nearest cluster, and each row alone.
+    def has_class(self) -> np.ndarray:
+        """The rows that count in the scores against the classes."""
+        if self.classes is None or self.reference_noise is None:
+            return np.full(len(self.labels), self.classes is not None)
+        return ~np.asarray(self.reference_noise, bool)
 
-        Either can favour a method, so an index takes the worse. Without classes there are none.
-        """
-        if self.classes is None:
-            return []
-        readings = [self.clusters]
-        if self.n_noise:
-            readings.append(self._with_noise_as(len(self.kept.sizes) + np.arange(self.n_noise)))
-        classes = group(np.asarray(self.classes))
-        return [cross(clusters, classes) for clusters in readings]
+    @cached_property
+    def contingency(self) -> Contingency:
+        """Clusters against classes, with the method's noise read by `noise_rule`."""
+        if self.noise_rule == "group":
+            labels = np.asarray(self.labels)
+        elif self.noise_rule == "singletons":
+            labels = self._with_noise_as(len(self.kept.sizes) + np.arange(self.n_noise)).codes
+        else:
+            labels = self.clusters.codes
+        return self._cross(labels, self.has_class)
+
+    @property
+    def contingencies(self) -> list[Contingency]:
+        """`contingency`, as the profiles of clusters ask for it."""
+        return [self.contingency]
 
     @cached_property
     def kept_contingency(self) -> Contingency:
-        """The table of the rows that are not noise. It needs classes."""
+        """The same table without the rows that the method labelled as noise."""
         if not self.n_noise:
-            return self.contingencies[0]
-        return cross(self.kept, group(np.asarray(self.classes)[~self.noise]))
+            return self.contingency
+        return self._cross(np.asarray(self.labels), self.has_class & ~self.noise)
+
+    def _cross(self, labels: np.ndarray, rows: np.ndarray) -> Contingency:
+        classes = np.asarray(self.classes)
+        if not rows.all():
+            labels, classes = labels[rows], classes[rows]
+        return cross(group(labels), group(classes))
 
     def _with_noise_as(self, codes_of_noise: np.ndarray | int) -> Groups:
         codes = np.empty(len(self.labels), np.intp)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from pydantic import ValidationError
-from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 from clusterbench.datasets.blobs import Blobs
@@ -30,14 +29,15 @@ def test_centres_give_k_and_the_features():
     assert data.features[data.classes == 1].std() == pytest.approx(2, rel=0.15)
 
 
-def test_outliers_are_further_points_classed_by_their_nearest_centre():
+def test_outliers_are_further_points_and_reference_noise():
     centres = [[0, 0], [8, 0], [4, 7]]
     plain = Blobs(n=90, centers=centres).draw(1).features
     blobs = Blobs(n=90, centers=centres, outliers=200)
     data = blobs.draw(1)
     strays = data.features[90:]
     np.testing.assert_array_equal(data.features[:90], plain)
-    np.testing.assert_array_equal(data.classes[90:], cdist(strays, centres).argmin(axis=1))
+    assert data.is_noise.tolist() == [False] * 90 + [True] * 200
+    assert (data.n_classes, data.n_noise) == (3, 200)
     np.testing.assert_allclose(np.ptp(strays, axis=0) / np.ptp(plain, axis=0), 1.5, rtol=0.05)
     np.testing.assert_array_equal(blobs.draw(1).features, data.features)
     assert not np.array_equal(blobs.draw(2).features[90:], strays)

@@ -26,6 +26,7 @@ def test_fits_that_share_their_labels_keep_their_own_facts(tmp_path):
         runs = collect_results(plan, store).runs
 
     assert runs["clusters"].tolist() == [3, 2, 3, 0]
+    assert runs["noise_rows"].tolist() == [0, 50, 0, 150]
     for index, (labels, own) in enumerate(zip(labelings, facts, strict=True)):
         clustering = Clustering(data.features, labels, data.classes, *own)
         expected = [metric.compute(clustering) for metric in METRICS.values()]
@@ -57,3 +58,22 @@ def test_kept_scores_follow_the_labels_the_classes_and_the_metrics(tmp_path, mon
             assert score(plan, truth, "ari") == 1
         classes[:] = halves
         assert score(plan, halves, "ari") == 1
+
+
+def test_kept_scores_follow_the_noise_rule_and_the_references_noise(tmp_path):
+    def ari(rule, more=""):
+        config = tmp_path / "study.yaml"
+        config.write_text(
+            f"{{seeds: 1, noise: {rule}, algorithms: [kmeans], metrics: [ari], "
+            f"datasets: [{{blobs: {{n: 10000, k: 3}}, k: 3, {more}}}]}}"
+        )
+        plan = make_plan(load_experiment(config), tmp_path)
+        labels = plan.cases[0].data.classes - 1  # Class 0 is labelled as noise.
+        store.put([(*plan.fits, Outcome(OK, seconds=1.0, labels=labels.astype(np.int8)))])
+        return collect_results(plan, store).runs["ari"].item()
+
+    with scratch_store() as store:
+        assert ari("group") == 1
+        assert ari("nearest") < ari("singletons") < 1
+        assert ari("singletons", "noise_class: 0") == 1
+        assert len(store.names("scores")) == 4

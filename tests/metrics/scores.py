@@ -8,9 +8,9 @@ P = np.array([0.0, 1, 10, 11, 20, 21])
 P_LABELS = [0, 0, 1, 1, 2, 2]
 
 
-def scores(names, points, labels, classes=None):
+def scores(names, points, labels, classes=None, **noise):
     points = np.asarray(points)
-    clustering = Clustering(points.reshape(len(points), -1), np.asarray(labels), classes)
+    clustering = Clustering(points.reshape(len(points), -1), np.asarray(labels), classes, **noise)
     return {name: METRICS[name].compute(clustering) for name in names}
 
 

@@ -88,6 +88,11 @@ def test_directions():
     assert METRICS["outliers"].higher_is_better is None
 
 
+def test_the_metrics_that_grow_with_the_data_are_relative():
+    relative = {name for name, metric in METRICS.items() if metric.is_relative}
+    assert relative == {"cost", "time", "iterations", "ch"}
+
+
 def test_lengths_must_agree():
     with pytest.raises(ValueError, match="5 labels for 6 rows"):
         Clustering(P[:, None], np.zeros(5, int))

@@ -27,7 +27,7 @@ def blobs(n=120, k=3, features=2, seed=0):
 def run(dataset, algorithm, k=3, seed=None, data_seed=None, status="ok", **others):
     identity = {"dataset": dataset, "algorithm": algorithm, "k": k, "seed": seed}
     remarks = {"timing": "1 thread" * (status == "ok"), "serial": True, "message": ""}
-    return identity | {"data_seed": data_seed, "status": status} | remarks | others
+    return identity | {"data_seed": data_seed, "status": status, "noise_rows": 0} | remarks | others
 
 
 def runs_of(metric, values, k=3):
