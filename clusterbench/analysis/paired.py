@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
-from clusterbench.analysis.scores import Scores, without_noise
+from clusterbench.analysis.scores import Scores, rounded
 from clusterbench.analysis.summary import ALPHA
-
-_MOST_ENUMERATED = 13
-"""SciPy has no table for tied ranks: up to this many data sets, all sign patterns are tried."""
+from clusterbench.analysis.wilcoxon import signed_ranks, two_sided_p
 
 
 class Comparison(NamedTuple):
@@ -33,8 +30,8 @@ def compare(scores: Scores, control: str) -> list[Comparison]:
     if control not in scores.losses:
         return []
     leads = {name: _leads(scores, control, name) for name in scores.losses if name != control}
-    ps = [_wilcoxon(lead[lead != 0]) for lead in leads.values()]
-    least_ps = holm([2.0 / 2 ** int(np.count_nonzero(lead)) for lead in leads.values()])
+    ps = [two_sided_p(signed_ranks(lead)) for lead in leads.values()]
+    least_ps = holm([2 * 0.5 ** int(np.count_nonzero(lead)) for lead in leads.values()])
     return [
         Comparison(
             name,
@@ -43,7 +40,7 @@ def compare(scores: Scores, control: str) -> list[Comparison]:
             int((lead < 0).sum()),
             p,
             adjusted_p,
-            is_ahead=bool(_signed_ranks(lead[lead != 0]).sum() > 0),
+            is_ahead=bool(signed_ranks(lead).sum() > 0),
             is_decidable=least_p <= ALPHA,
         )
         for (name, lead), p, adjusted_p, least_p in zip(
@@ -69,20 +66,4 @@ def _leads(scores: Scores, control: str, other: str) -> np.ndarray:
     both = scores.losses[[other, control]].dropna()
     dataset = both.index.factorize()[0]
     by_case = scores.differences(*both.to_numpy().T)
-    return without_noise(np.bincount(dataset, by_case) / np.bincount(dataset))
-
-
-def _signed_ranks(leads: np.ndarray) -> np.ndarray:
-    return np.sign(leads) * stats.rankdata(np.abs(leads))
-
-
-def _wilcoxon(leads: np.ndarray) -> float:
-    if len(leads) < 2:
-        return 1.0
-    if len(leads) > _MOST_ENUMERATED:
-        return float(stats.wilcoxon(leads).pvalue)
-    # Ranking once, outside the permutations, is far faster than `stats.wilcoxon` with ties.
-    test = stats.permutation_test(
-        [_signed_ranks(leads)], np.sum, permutation_type="samples", vectorized=True
-    )
-    return float(test.pvalue)
+    return rounded(np.bincount(dataset, by_case) / np.bincount(dataset))

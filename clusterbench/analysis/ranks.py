@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from clusterbench.analysis.scores import Scores, without_noise
+from clusterbench.analysis.scores import Scores, rounded
 from clusterbench.analysis.summary import ALPHA
 
 
@@ -22,7 +22,7 @@ class Ranking:
     datasets: list[str]
     """Those on which every algorithm has a value."""
     p: float
-    """Of the hypothesis that all rank alike."""
+    """Of the hypothesis that all rank alike: Iman and Davenport's, or for two the sign test's."""
     critical_difference: float
 
     @property
@@ -51,26 +51,37 @@ def rank(scores: Scores) -> Ranking | None:
     if min(n_datasets, n_algorithms) < 2:
         return None
     losses = complete.to_numpy()
-    # Wins less losses against the others order the algorithms, and let noise be a tie.
+    # Wins less losses against the others order the algorithms, and let a rounding error be a tie.
     by_case = np.sign(scores.differences(losses[:, :, None], losses[:, None, :])).sum(axis=2)
     by_dataset = pd.DataFrame(by_case, complete.index).groupby(level=0, sort=False).mean()
-    ranks = stats.rankdata(without_noise(by_dataset.to_numpy()), axis=1)
+    ranks = stats.rankdata(rounded(by_dataset.to_numpy()), axis=1)
     spread = math.sqrt(n_algorithms * (n_algorithms + 1) / (6 * n_datasets))
     return Ranking(
         dict(zip(complete.columns, ranks.mean(axis=0).tolist(), strict=True)),
         by_dataset.index.tolist(),
-        _friedman(ranks),
+        _sign_test(ranks[:, 0]) if n_algorithms == 2 else _iman_davenport(ranks),
         _nemenyi_q(n_algorithms) * spread,
     )
 
 
-def _friedman(ranks: np.ndarray) -> float:
-    decided = ranks[np.ptp(ranks, axis=1) > 0]
-    if not len(decided):
-        return 1.0
-    if ranks.shape[1] == 2:  # For two algorithms, Friedman's test is the sign test.
-        return float(stats.binomtest(int((decided[:, 0] == 1).sum()), len(decided)).pvalue)
-    return float(stats.friedmanchisquare(*ranks.T).pvalue)
+def _sign_test(ranks: np.ndarray) -> float:
+    """From one of two algorithms' ranks. Ties are split evenly, and an odd one is ignored."""
+    half_of_ties = int((ranks == 1.5).sum()) // 2
+    wins, losses = (int((ranks == place).sum()) + half_of_ties for place in (1, 2))
+    return float(stats.binomtest(wins, wins + losses).pvalue)
+
+
+def _iman_davenport(ranks: np.ndarray) -> float:
+    """Friedman's test in the form of an F statistic, which is less conservative than his χ²."""
+    n, k = ranks.shape
+    if (ranks == ranks[0]).all():
+        # F would be infinite and p zero, however few the data sets. So take the exact chance
+        # that all the others repeat the order of the first.
+        tied = np.unique(ranks[0], return_counts=True)[1]
+        return (math.prod(map(math.factorial, tied)) / math.factorial(k)) ** (n - 1)
+    chi2 = stats.friedmanchisquare(*ranks.T).statistic  # Corrected for ties.
+    f = (n - 1) * chi2 / (n * (k - 1) - chi2)
+    return float(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
 
 
 @cache

@@ -25,13 +25,13 @@ class Scores:
     """Whether the metric's size depends on the data's, so that only proportions compare."""
 
     def differences(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """By how much losses `a` exceed `b`, with rounding noise as zero."""
+        """By how much losses `a` exceed `b`, with rounding errors as zero."""
         with np.errstate(invalid="ignore"):
             difference = np.where(a == b, 0.0, a - b)
             if self.is_relative:
                 relative = difference / (np.abs(a) + np.abs(b))
                 difference = np.where(np.isnan(relative), np.sign(difference), relative)
-        return without_noise(difference)
+        return rounded(difference)
 
 
 def scores_of(
@@ -73,6 +73,6 @@ def _is_same(a: DataInfo, b: DataInfo) -> bool:
     )
 
 
-def without_noise(values: np.ndarray) -> np.ndarray:
+def rounded(values: np.ndarray) -> np.ndarray:
     """Round numbers of the order of 1, so that those which differ by rounding become equal."""
     return np.round(values, 9)

@@ -64,8 +64,9 @@ def _ranks_table(
     footer = [[Cell("Data sets")], [Cell("Friedman p")], [Cell("Critical difference")]]
     own_notes = [
         f"Rank 1 is the best mean on a data set. {_UNIT}",
-        f"If Friedman's p is at most {ALPHA}, two algorithms differ significantly when their ranks "
-        "differ by the critical difference (Nemenyi) or more.",
+        "Friedman's p is from Iman and Davenport's F or, for two algorithms, from the sign test. "
+        f"If it is at most {ALPHA}, two algorithms differ significantly when their ranks differ by "
+        "the critical difference (Nemenyi) or more.",
     ]
     for metric, ranking in rankings.items():
         best = f"{min(ranking.ranks.values()):.2f}"
@@ -95,10 +96,12 @@ def _control_table(
     scores: dict[str, Scores], control: str, footnotes: Footnotes, notes: list[str]
 ) -> Table:
     rows = []
+    relative = [METRICS[metric].title for metric in scores if scores[metric].is_relative]
     own_notes = [
         f"Wins, ties and losses are those of {control}, by the mean on each data set. {_UNIT}",
-        "p is of Wilcoxon's two-sided signed-rank test, on relative differences for cost, time, "
-        "iterations and CH. Holm's correction is over the comparisons of one metric.",
+        "p is of Wilcoxon's two-sided signed-rank test"
+        + f", on relative differences for {', '.join(relative)}" * bool(relative)
+        + ". Holm's correction is over the comparisons of one metric.",
     ]
     for metric in scores:
         comparisons = compare(scores[metric], control)

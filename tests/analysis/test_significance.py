@@ -1,13 +1,19 @@
 import math
+import re
+from itertools import permutations, product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from clusterbench.analysis.paired import compare, datasets_needed, holm
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import repeats, scores_of
 from clusterbench.analysis.summary import summarise
+from clusterbench.analysis.wilcoxon import MOST_EXACT, signed_ranks, two_sided_p
+from tests.conftest import ROOT
 from tests.report.made import blobs, make_results, results_of, runs_of
 
 
@@ -24,28 +30,47 @@ def scores(metric, *matrices):
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("mirkin", 1), ("ari", -1)])
-def test_ranks_and_friedman_agree_with_scipy(metric, sign):
+def test_ranks_and_their_p_agree_with_an_analysis_of_variance(metric, sign):
     matrix = np.random.default_rng(0).integers(1, 6, (14, 4)) / 8
     ranking = rank(scores(metric, matrix))
     assert list(ranking.ranks.values()) == pytest.approx(
         stats.rankdata(sign * matrix, axis=1).mean(0)
     )
-    assert ranking.p == pytest.approx(stats.friedmanchisquare(*matrix.T).pvalue)
+    # Corrected for ties, Iman and Davenport's F is that of a two-way ANOVA of the ranks.
+    ranks = stats.rankdata(matrix, axis=1)
+    between, residual = 14 * ((ranks.mean(0) - 2.5) ** 2).sum(), 14 * ranks.var(0).sum()
+    assert ranking.p == pytest.approx(stats.f.sf((between / 3) / (residual / 39), 3, 39))
     # Demšar's example: four algorithms on fourteen data sets.
     assert ranking.critical_difference == pytest.approx(1.25, abs=0.005)
 
 
-def test_two_algorithms_get_the_sign_test():
-    assert rank(scores("cost", [[1, 2]] * 6)).p == pytest.approx(2 / 64)
+def test_the_f_finds_a_difference_that_friedmans_chi_square_misses():
+    matrix = np.array([[1, 2, 3, 4], [1, 2, 3, 4], [1, 2, 4, 3], [3, 2, 1, 4]])
+    chi2 = 12 * 4 / (4 * 5) * ((matrix.mean(0) ** 2).sum() - 4 * 5**2 / 4)
+    p = rank(scores("cost", matrix)).p
+    assert p == pytest.approx(stats.f.sf(3 * chi2 / (4 * 3 - chi2), 3, 9))
+    assert p < 0.05 < stats.friedmanchisquare(*matrix.T).pvalue
 
 
-def test_rounding_noise_is_a_tie():
+@pytest.mark.parametrize("row", [(1, 2, 3), (1, 2, 2), (1, 1, 2, 2), (1, 1, 1)])
+def test_the_same_order_on_every_data_set_gets_its_exact_p_and_not_zero(row):
+    outcomes = list(product(permutations(row), repeat=3))
+    unanimous = sum(len(set(outcome)) == 1 for outcome in outcomes)
+    assert rank(scores("cost", [row] * 3)).p == pytest.approx(unanimous / len(outcomes))
+
+
+@pytest.mark.parametrize(("ties", "p"), [(0, 2 / 64), (1, 2 / 64), (2, 18 / 256), (3, 18 / 256)])
+def test_two_algorithms_get_the_sign_test_with_ties_split(ties, p):
+    assert rank(scores("cost", [[1, 2]] * 6 + [[1, 1]] * ties)).p == pytest.approx(p)
+
+
+def test_a_rounding_error_is_a_tie():
     noisy = scores("cost", [[9e13, 9e13 + 0.1, 9e13 - 0.1]] * 10)
     assert (rank(noisy).ranks, rank(noisy).p) == ({"a": 2, "b": 2, "c": 2}, 1)
     assert [(one.ties, one.p) for one in compare(noisy, "a")] == [(10, 1), (10, 1)]
 
 
-def test_tiny_costs_are_not_noise():
+def test_tiny_costs_are_no_rounding_errors():
     assert rank(scores("cost", [[1e-30, 2e-30]] * 2)).ranks == {"a": 1, "b": 2}
 
 
@@ -54,13 +79,58 @@ def test_infinite_and_zero_values_are_compared():
     assert (one.wins, one.ties, one.losses) == (1, 2, 1)
 
 
-@pytest.mark.parametrize("n", [5, 9, 20])
-def test_wilcoxon_agrees_with_scipy(n):
-    matrix = np.random.default_rng(n).integers(0, 40, (n, 2)) / 64
-    leads = matrix[:, 0] - matrix[:, 1]
-    (one,) = compare(scores("ari", matrix), "a")
-    assert one.p == pytest.approx(stats.wilcoxon(leads[leads != 0]).pvalue)
-    assert (one.wins, one.losses) == ((leads > 0).sum(), (leads < 0).sum())
+def wilcoxon(leads):
+    """The control's comparison, from its lead in ARI on each data set."""
+    (one,) = compare(scores("ari", [[0.5 + lead / 1024, 0.5] for lead in leads]), "a")
+    return one
+
+
+def p_of_every_pattern_of_signs(leads):
+    """Demšar's T, step by step."""
+    leads = list(leads)
+    if leads.count(0) % 2:
+        leads.remove(0)
+    ranks = stats.rankdata(np.abs(leads))
+    flipped = np.array(list(product([1, -1], repeat=len(leads)))) * leads
+    plus = ((flipped > 0) + (flipped == 0) / 2) @ ranks
+    smaller_sum = np.minimum(plus, ranks.sum() - plus)
+    return (smaller_sum <= smaller_sum[0]).mean()
+
+
+@given(st.lists(st.integers(-3, 5), min_size=2, max_size=12))
+def test_wilcoxon_with_ties_and_zeros_agrees_with_brute_force(leads):
+    one, signs = wilcoxon(leads), np.sign(leads).tolist()
+    assert one.p == pytest.approx(p_of_every_pattern_of_signs(leads))
+    assert (one.wins, one.ties, one.losses) == tuple(map(signs.count, [1, 0, -1]))
+
+
+def test_fourteen_tied_differences_are_not_approximated():
+    leads = [1] * 4 + [2] * 4 + [3] * 4 + [-1, -2]
+    assert wilcoxon(leads).p == pytest.approx(p_of_every_pattern_of_signs(leads))
+    assert wilcoxon(leads).p != pytest.approx(stats.wilcoxon(leads).pvalue, rel=0.05)
+
+
+def test_wilcoxon_splits_zeros_as_scipy_does():
+    leads = [0, 0, 0, 0, 1, 1, 2, 2, -3]
+    expected = stats.wilcoxon(leads, zero_method="zsplit", method=stats.PermutationMethod())
+    assert wilcoxon(leads).p == pytest.approx(expected.pvalue)
+    assert wilcoxon(leads).p != pytest.approx(wilcoxon(leads[4:]).p)
+
+
+@pytest.mark.parametrize("n", [5, 20, 150])
+def test_wilcoxon_without_ties_agrees_with_scipys_exact_p(n):
+    leads = np.arange(1, n + 1) * np.random.default_rng(n).choice([1, 1, 1, -1, -1], n)
+    assert wilcoxon(leads).p == pytest.approx(stats.wilcoxon(leads, method="exact").pvalue)
+
+
+def test_hundreds_of_equal_differences_give_the_binomial_p():
+    p = two_sided_p(signed_ranks(np.repeat([1, -1], [280, MOST_EXACT - 280])))
+    assert p == pytest.approx(stats.binomtest(280, MOST_EXACT).pvalue)
+
+
+def test_past_the_limit_the_p_is_scipys_approximation():
+    leads = np.random.default_rng(0).choice([-3, -2, -1, 1, 2, 3, 3], 1100)
+    assert wilcoxon(leads).p == pytest.approx(stats.wilcoxon(leads).pvalue)
 
 
 def test_the_units_of_a_data_set_do_not_matter():
@@ -99,12 +169,24 @@ def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
+@pytest.mark.parametrize("ties", [0, 5])
 @pytest.mark.parametrize("n_others", [1, 2, 5])
-def test_the_stated_number_of_data_sets_is_the_least_that_suffices(n_others):
+def test_the_stated_number_of_data_sets_is_the_least_that_suffices(n_others, ties):
     needed = datasets_needed(n_others)
     for n in (needed - 1, needed):
-        one = compare(scores("cost", [[1] + [2] * n_others] * n), "a")[0]
+        matrix = [[1] + [2] * n_others] * n + [[1] + [1] * n_others] * ties
+        one = compare(scores("cost", matrix), "a")[0]
         assert (one.adjusted_p <= 0.05) == one.is_decidable == (n == needed)
+
+
+def test_the_docs_table_of_needed_data_sets_is_true():
+    page = (ROOT / "docs" / "outputs.md").read_text(encoding="utf-8")
+    spans, needed = (
+        re.search(rf"\| {title} \|(.*)\|", page)[1].split("|")
+        for title in ("Algorithms against the control", "Data sets that Wilcoxon–Holm needs")
+    )
+    for span, n in zip(spans, needed, strict=True):
+        assert {datasets_needed(int(end)) for end in span.split("–")} == {int(n)}
 
 
 def test_cliques():
