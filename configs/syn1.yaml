@@ -5,6 +5,7 @@ paper: pyramid
 seeds: 1000
 
 # The paper's points are lost. It describes 330 points in 2-D: three clusters and some outliers.
+# The outliers have no class, so the scores are those of the other 300 points.
 datasets:
   - name: SYN1
     blobs: {centers: [[0, 0], [8, 0], [4, 7]], sizes: [100, 100, 100], outliers: 30}

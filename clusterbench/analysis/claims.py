@@ -17,6 +17,7 @@ _IN_WORDS = {"at-most": "no higher", "at-least": "no lower"}
 
 class Verdict(StrEnum):
     REPRODUCED = "reproduced"
+    CALIBRATED = "calibrated"
     DIRECTION_ONLY = "direction only"
     NOT_REPRODUCED = "not reproduced"
     NOT_TESTABLE = "not testable"
@@ -27,6 +28,8 @@ class Judgement(NamedTuple):
     published: str
     measured: str
     verdict: Verdict
+    results: Results
+    """What it was judged from."""
 
     @property
     def timed(self) -> bool:
@@ -36,21 +39,27 @@ class Judgement(NamedTuple):
 def judge_claims(
     claims: Sequence[Claim], results: Results, summaries: Summaries
 ) -> list[Judgement]:
-    return [_judge(claim, results, summaries) for claim in claims]
+    return [
+        Judgement(claim, _published(claim), *_judge(claim, results, summaries), results)
+        for claim in claims
+    ]
 
 
-def _judge(claim: Claim, results: Results, summaries: Summaries) -> Judgement:
-    published = _published(claim)
+def _judge(claim: Claim, results: Results, summaries: Summaries) -> tuple[str, Verdict]:
+    """What was measured, in words, and the verdict."""
     if claim.metric is None:
-        return Judgement(claim, published, claim.untestable, Verdict.NOT_TESTABLE)
+        return claim.untestable, Verdict.NOT_TESTABLE
     try:
         evidence = Evidence(results, summaries, claim.metric, claim.statistic)
         measured, verdict = (_ordering if claim.relation else _number)(claim, evidence)
     except NoEvidence as gap:
-        return Judgement(claim, published, str(gap), Verdict.NOT_TESTABLE)
+        return str(gap), Verdict.NOT_TESTABLE
     if claim.untestable:
-        return Judgement(claim, published, f"{measured}. {claim.untestable}", Verdict.NOT_TESTABLE)
-    return Judgement(claim, published, measured, verdict)
+        return f"{measured}. {claim.untestable}", Verdict.NOT_TESTABLE
+    if claim.calibrated and verdict != Verdict.NOT_TESTABLE:
+        # The method was shaped to give this result: a match proves little, and less is a failure.
+        verdict = Verdict.CALIBRATED if verdict == Verdict.REPRODUCED else Verdict.NOT_REPRODUCED
+    return measured, verdict
 
 
 def _published(claim: Claim) -> str:

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from clusterbench.analysis.claims import Judgement, Verdict
+from clusterbench.report.notes import noise_notes
 from clusterbench.report.table import Cell, Table
 
 _MEANING = (
     "Reproduced: a number is within the tolerance (half of its last printed digit, plus the 95% "
     "sampling error), or an ordering holds. Direction only: a ratio is on the published side of "
     "1 but outside the tolerance, or an ordering of means is within the sampling error."
+)
+_CALIBRATED = (
+    "Calibrated: it matches, but the implementation was chosen to match this very result, so that "
+    "is no independent test."
 )
 _TIMES = (
     "A claim about time is about an implementation. It is judged here from this one, timed one "
@@ -24,7 +29,9 @@ def claims_table(
         [Cell(one.claim.says), Cell(one.claim.where), Cell(one.published), *_findings(one)]
         for one in judgements
     ]
-    notes = [_MEANING] + [_TIMES] * any(one.timed for one in judgements)
+    notes = [_MEANING, *_calibrated_notes(judgements)]
+    notes += [_TIMES] * any(one.timed for one in judgements)
+    notes += dict.fromkeys(note for one in judgements for note in _noise_notes(one))
     columns = ["Claim", "Where", "Published", "Measured", "Verdict"]
     return Table("claims", title, columns, rows, notes)
 
@@ -55,7 +62,20 @@ def scoreboard(by_paper: Mapping[str, Sequence[Judgement]]) -> Table:
                 counts = [Cell(str(tally[one]), tally[one], timed=timed) for one in Verdict]
                 rows.append([Cell(paper), Cell(about), *counts])
     columns = ["Paper", "Claims about", *(verdict.capitalize() for verdict in Verdict)]
-    return Table("scoreboard", "Verdicts", columns, rows, keys=2)
+    notes = _calibrated_notes([one for judgements in by_paper.values() for one in judgements])
+    return Table("scoreboard", "Verdicts", columns, rows, notes, keys=2)
+
+
+def _calibrated_notes(judgements: Sequence[Judgement]) -> list[str]:
+    return [_CALIBRATED] * any(one.verdict == Verdict.CALIBRATED for one in judgements)
+
+
+def _noise_notes(one: Judgement) -> list[str]:
+    claim = one.claim
+    if not (claim.metric and claim.algorithm):
+        return []
+    algorithms = [claim.algorithm, *claim.against]
+    return noise_notes(one.results, claim.datasets, algorithms, [claim.metric])
 
 
 def _findings(one: Judgement) -> list[Cell]:

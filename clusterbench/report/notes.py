@@ -5,10 +5,16 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from clusterbench.experiment.results import OK, Results
-from clusterbench.metrics import METRICS
+from clusterbench.metrics import METRICS, Metric
 from clusterbench.report.wording import listed
 
 _MARKS = "†‡§¶"
+_NOISE_ROWS = {
+    "group": "form one more cluster, as in scikit-learn",
+    "singletons": "are a cluster each",
+    "nearest": "join the cluster with the nearest mean",
+    "wrong": "count as wrong",
+}
 
 
 class Footnotes:
@@ -47,6 +53,39 @@ def best_of_notes(results: Results, algorithms: Sequence[str], metrics: Sequence
         note += ". The cell names the winner; +2 means that two more tie with it."
         notes.append(note + " Its time is that of running them all." * ("time" in metrics))
     return notes
+
+
+def noise_notes(
+    results: Results, datasets: Sequence[str], algorithms: Sequence[str], metrics: Sequence[str]
+) -> list[str]:
+    """How these scores read the algorithms' noise and the reference's, where there is any."""
+    runs = runs_of(results, datasets, algorithms)
+    scores = [METRICS[name] for name in metrics if runs[name].notna().any()]
+    notes = []
+    noisy = runs.loc[runs["noise_rows"].fillna(0) > 0, "algorithm"].unique().tolist()
+    if noisy and (readings := _noise_readings(scores, results.noise_rule)):
+        notes.append(f"{listed(noisy)} labelled some rows as noise. {' '.join(readings)}")
+    left_out = [
+        f"{name} ({info.data.n_noise:,} of {len(info.data.features):,} rows)"
+        for name, info in results.datasets.items()
+        if name in datasets and info.data.n_noise
+    ]
+    if left_out and any(METRICS[name].needs_classes for name in metrics):
+        notes.append(
+            f"Reference noise is left out of the scores against the classes: {listed(left_out)}."
+        )
+    return notes
+
+
+def _noise_readings(metrics: Sequence[Metric], rule: str) -> list[str]:
+    """A sentence for each way in which these metrics read the rows labelled as noise."""
+    titles: dict[str, list[str]] = {}
+    for metric in metrics:
+        if metric.noise == "by rule":
+            titles.setdefault(f"{_NOISE_ROWS[rule]} (noise: {rule})", []).append(metric.title)
+        elif metric.noise:
+            titles.setdefault(_NOISE_ROWS[metric.noise], []).append(metric.title)
+    return [f"For {', '.join(names)}, those rows {reading}." for reading, names in titles.items()]
 
 
 def timings(results: Results, datasets: Sequence[str], algorithms: Sequence[str]) -> list[str]:

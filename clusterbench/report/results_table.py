@@ -7,7 +7,7 @@ from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.results import OK, Results
 from clusterbench.metrics import METRICS
-from clusterbench.report.notes import Footnotes, best_of_notes, timing_notes
+from clusterbench.report.notes import Footnotes, best_of_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_ratio
 from clusterbench.report.table import Cell, Row, Table
 
@@ -174,6 +174,7 @@ class _Builder:
             mean = "; the mean ratio is their arithmetic mean over the data sets"
             notes.append(f"Ratios are of the means{mean * self.has_mean_ratio}.")
         notes += best_of_notes(self.results, spec.algorithms, spec.metrics)
+        notes += noise_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
         if "time" in spec.metrics:
             notes += timing_notes(self.results, spec.datasets, spec.algorithms)
         return notes + self.footnotes.notes

@@ -10,7 +10,7 @@ from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, i
 from clusterbench.experiment.results import Results
 from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Metric
-from clusterbench.report.notes import Footnotes, missing_runs_notes, timing_notes
+from clusterbench.report.notes import Footnotes, missing_runs_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
 from clusterbench.report.table import Cell, Table
@@ -30,6 +30,7 @@ def build_statistics(results: Results, summaries: Summaries) -> list[Table]:
     }
     footnotes = Footnotes(results, algorithms)
     notes = missing_runs_notes(results, datasets, algorithms)
+    notes += noise_notes(results, datasets, algorithms, list(scores))
     if "time" in scores:
         notes += timing_notes(results, datasets, algorithms)
     notes += footnotes.notes

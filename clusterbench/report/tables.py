@@ -34,18 +34,24 @@ def headline_tables(results: Results, tables: list[Table]) -> list[Table]:
 
 
 def datasets_table(results: Results, summaries: Summaries, spec: TableSpec) -> Table:
+    has_noise = any(
+        one.data.n_noise for name, one in results.datasets.items() if name in spec.datasets
+    )
+    counted = ["Rows", "Features", "Classes", *["Noise rows"] * has_noise]
     rows = []
     for name in spec.datasets:
         ks = Cell(", ".join(str(k or UNDEFINED) for _, k in cases_of(summaries, [name])))
         if info := results.datasets.get(name):
             sizes = [*info.data.features.shape, info.data.n_classes]
             counts = [Cell(f"{n:,}", n) if n else Cell(UNDEFINED, math.nan) for n in sizes]
+            counts += [Cell(f"{info.data.n_noise:,}", info.data.n_noise)] * has_noise
             words = [Cell(info.preparation or "none"), Cell(info.data.source)]
         else:
-            counts, words = [Cell("n/a", math.nan)] * 3, [Cell(), Cell("unavailable")]
+            counts, words = [Cell("n/a", math.nan)] * len(counted), [Cell(), Cell("unavailable")]
         rows.append([Cell(name), *counts, ks, *words])
-    columns = ["Data set", "Rows", "Features", "Classes", "k", "Preparation", "Source"]
-    return Table(spec.name, spec.title or "Data sets", columns, rows)
+    columns = ["Data set", *counted, "k", "Preparation", "Source"]
+    note = "Noise rows are clustered with the others, but the reference gives them no class."
+    return Table(spec.name, spec.title or "Data sets", columns, rows, [note] * has_noise)
 
 
 def _usual_tables(results: Results, summaries: Summaries) -> list[TableSpec]:

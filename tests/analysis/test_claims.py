@@ -7,6 +7,7 @@ from clusterbench.analysis.estimates import Evidence
 from clusterbench.analysis.summary import summarise
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.config.outputs import BestOf
+from clusterbench.report.claims import scoreboard
 from tests.report.made import make_results, results_of, run
 
 
@@ -79,6 +80,30 @@ def test_an_ordering(on_e, fields, verdict, measured):
     results = results_of("cost", {"d": {"a": 1, "b": 2}, "e": {"a": on_e, "b": [2, 3, 4]}})
     judgement = judge(results, against="b", **fields)
     assert judgement.verdict == verdict and measured in judgement.measured
+
+
+@pytest.mark.parametrize(
+    ("ours", "fields", "verdict"),
+    [
+        (9.0, {"published": "9.0"}, "calibrated"),
+        (9.2, {"published": "9.0"}, "not reproduced"),
+        (9.9, {"published": "0.90", "against": "b"}, "not reproduced"),
+        (9.0, {"is": "lower", "against": "b"}, "calibrated"),
+        ("unavailable", {"published": "9.0"}, "not testable"),
+    ],
+)
+def test_a_calibrated_claim_is_never_reproduced(ours, fields, verdict):
+    results = results_of("cost", {"d": {"a": ours, "b": 10.0}})
+    assert judge(results, calibrated=True, **fields).verdict == verdict
+
+
+def test_the_scoreboard_counts_calibrated_claims_apart():
+    results = results_of("cost", {"d": {"a": 9.0}})
+    judgements = [judge(results, published="9", calibrated=flag) for flag in (True, True, False)]
+    table = scoreboard({"paper": judgements})
+    tally = dict(zip(table.columns, (cell.value for cell in table.rows[0]), strict=True))
+    assert (tally["Reproduced"], tally["Calibrated"]) == (1, 2)
+    assert "no independent test" in table.notes[0]
 
 
 def test_time_is_judged_only_from_serial_runs():

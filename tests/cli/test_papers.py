@@ -19,7 +19,8 @@ def test_reproduce_without_the_uci_files_judges_what_it_can(project):
     assert "seeds_dataset.txt" in result.stderr
     claims = pd.read_csv("results/claims.csv").set_index("claim")
     assert list(claims.columns[:4]) == ["paper", "published", "measured", "verdict"]
-    assert claims.loc["Accuracy on Iris", "verdict"] == "reproduced"
+    assert claims.loc["Accuracy on Iris", "verdict"] == "calibrated"
+    assert claims.loc["Mean accuracy of k-means on Iris", "verdict"] == "reproduced"
     assert claims.loc["Accuracy on Seeds", "verdict"] == "not testable"
     assert claims.loc["Accuracy on Seeds", "measured"] == "Seeds was unavailable"
     assert "(dissimilarity/README.md)" in project.read("results/README.md")

@@ -139,6 +139,27 @@ def test_unlike_timings_are_never_mixed_silently():
     assert "Warning" not in " ".join(table_of(results, metrics=["cost"]).notes)
 
 
+def test_only_what_noise_affects_names_its_rule():
+    rows = [
+        run(dataset, name, noise_rows=5 * (dataset + name == "db"), ari=1, cost=1, iterations=1)
+        for dataset in "de"
+        for name in "abc"
+    ]
+    results = make_results(
+        rows,
+        ["ari", "cost", "iterations"],
+        noise_rule="singletons",
+        best_of=[BestOf(name="best", algorithms=["b", "c"])],
+    )
+    assert table_of(results).notes == [
+        "b labelled some rows as noise. For ARI, those rows are a cluster each "
+        "(noise: singletons). For Cost, those rows join the cluster with the nearest mean."
+    ]
+    assert "noise: singletons" in table_of(results, algorithms=["best"]).notes[-1]
+    for untouched in {"datasets": ["e"]}, {"algorithms": ["a"]}, {"metrics": ["iterations"]}:
+        assert table_of(results, **untouched).notes == []
+
+
 def test_the_table_of_data_sets():
     rows = [run("d", "a", 2), run("d", "a", 5), run("e", "a", None, status="unavailable")]
     assert texts(table_of(make_results(rows, ["cost"]), kind="datasets").rows) == [

@@ -45,6 +45,8 @@ class Claim(Section):
     """How the algorithm's result compares with those of `against`."""
     on: Literal["all", "some"] = "all"
     """Of an ordering: whether it must hold in every comparison, or in one at least."""
+    calibrated: Annotated[bool, Field(strict=True), Typed] = False
+    """Whether the implementation was chosen to match this result, so that a match is no test."""
     untestable: str = ""
     """Why no verdict is possible. Whatever can be measured is still shown."""
 
