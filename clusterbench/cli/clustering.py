@@ -19,13 +19,13 @@ from clusterbench.datasets.userfile import (
     ReadOptions,
     check_output,
     read_file,
+    with_flags,
     write_clusters,
 )
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.kernels.announce import announce_compiling
 from clusterbench.messages import say
 from clusterbench.metrics import Clustering
-from clusterbench.report.account import account, with_flags
 from clusterbench.report.choice import choice_table, verdict
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.profiles import profile_tables
@@ -85,7 +85,8 @@ def cluster_file(
         _draw(plot, data, points, numbers, settings)
         messages.append(f"Wrote {plot}.")
 
-    _print_lines([*account(user_file, data), settings.scaling, _method(estimator, settings), ""])
+    account = map(with_flags, user_file.account())
+    _print_lines([*account, settings.scaling, _method(estimator, settings), ""])
     if choice:
         print_table(choice_table(choice, len(points)))
     clustering = Clustering(data.features, numbers, data.classes)

@@ -27,6 +27,8 @@ class UciTable:
     frame: "pd.DataFrame"
     features: list[str]
     targets: list[str]
+    types: dict[str, str]
+    """What UCI declares each column to be, such as "Continuous" or "Categorical"."""
     files: dict[str, bytes]
     """What the server sent, by the name that it is cached under."""
 
@@ -82,7 +84,7 @@ def _read(uci_id: int, description: bytes, csv: bytes) -> UciTable:
     from ucimlrepo.fetch import DatasetNotFoundError
 
     try:
-        result = _fetch_locally(uci_id, _parse(description), csv)
+        result = _fetch_locally(uci_id, reply := _parse(description), csv)
     except (EmptyDataError, DatasetNotFoundError):
         raise RouteError("the CSV has no rows") from None
     except KeyError as error:
@@ -94,7 +96,9 @@ def _read(uci_id: int, description: bytes, csv: bytes) -> UciTable:
         for frame in (result.data.features, result.data.targets)
     )
     files = {_CSV: csv, _DESCRIPTION: description}
-    return UciTable(str(result.metadata.name), result.data.original, features, targets, files)
+    types = {each["name"]: str(each.get("type")) for each in reply["data"]["variables"]}
+    title = str(result.metadata.name)
+    return UciTable(title, result.data.original, features, targets, types, files)
 
 
 def _fetch_locally(uci_id: int, reply: dict[str, Any], csv: bytes) -> Any:

@@ -7,6 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from clusterbench.datasets import repository
+from clusterbench.datasets.account import (
+    HOLDS_CLASSES,
+    NAMED_IN_DROP,
+    Reading,
+    note_possible_codes,
+)
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.routes import first_that_works
 from clusterbench.errors import InputError, unknown_name
@@ -17,21 +23,45 @@ if TYPE_CHECKING:
 
 def load_uci(
     uci_id: int, data_dir: Path, *, label: str | None = None, drop: Sequence[str] = ()
-) -> Dataset:
-    """The features are the columns that UCI marks so. The classes are `label`, else its target."""
+) -> Reading:
+    """The features are UCI's numeric ones. The classes are `label`, else its target."""
     source, table = f"UCI {uci_id}", _table(uci_id, data_dir)
     place = f"{source} ({table.title})"
     for name in [*drop, *([] if label is None else [label])]:
         if name not in table.frame:
             raise InputError(f"{place}: {unknown_name('column', name, table.frame.columns)}")
     if label is None:
-        label = _only_target(place, [name for name in table.targets if name not in drop])
-    names = tuple(name for name in table.features if name != label and name not in drop)
+        targets = [name for name in table.targets if table.types[name] != "Continuous"]
+        label = _only_target(place, [name for name in targets if name not in drop])
+    chosen = dict.fromkeys(drop, NAMED_IN_DROP) | ({label: HOLDS_CLASSES} if label else {})
+    left_out = {
+        name: reason
+        for name in table.frame
+        if (reason := chosen.get(name) or _why_left_out(table, name))
+    }
+    names = tuple(name for name in table.features if name not in left_out)
     if not names:
-        raise InputError(f"{place} has no feature columns left")
+        listed = "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
+        raise InputError(
+            f"{place} has no feature columns left{listed}. To choose the columns yourself, read "
+            f"{repository.cache_folder(uci_id, data_dir) / 'data.csv'} with 'file'"
+        )
     features = np.column_stack([_numbers(place, table.frame[name]) for name in names])
     classes = None if label is None else _classes(place, table.text_of(label))
-    return Dataset(features, names, classes, source)
+    data = Dataset(features, names, classes, source)
+    return Reading(data, len(features), left_out, note_possible_codes(data))
+
+
+def _why_left_out(table: repository.UciTable, name: str) -> str | None:
+    kind = table.types.get(name)
+    if name in table.targets:
+        return f"UCI marks it as a {'continuous ' * (kind == 'Continuous')}target"
+    if name not in table.features:
+        return "UCI does not mark it as a feature"
+    is_yes_or_no = kind == "Binary" and table.frame[name].dtype.kind not in "biuf"
+    if kind in ("Categorical", "Date") or is_yes_or_no:
+        return f"UCI declares it as {kind}"
+    return None
 
 
 def _table(uci_id: int, data_dir: Path) -> repository.UciTable:

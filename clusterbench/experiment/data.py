@@ -63,7 +63,7 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
 def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
     """Load a built-in or UCI data set, downloading it if need be."""
     if spec.uci:
-        return load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop)
+        return load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop).dataset
     assert spec.builtin
     return load_named(spec.builtin, data_dir)
 
@@ -72,14 +72,15 @@ def _draws(spec: DatasetSpec, folder: Path, data_dir: Path) -> dict[int | None, 
     if spec.blobs:
         seeds = range(spec.blobs.seed, spec.blobs.seed + spec.draws)
         return {seed if spec.draws > 1 else None: spec.blobs.draw(seed) for seed in seeds}
-    if not spec.file:
+    if spec.uci:
+        reading = load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop)
+    elif spec.file:
+        reading = userfile.read_file(folder / spec.file, spec)
+    else:
         return {None: fetch(spec, data_dir)}
-    file = userfile.read_file(folder / spec.file, spec)
-    for column, reason in file.left_out.items():
-        say(f"{spec.title}: left out the column {column!r}: {reason}")
-    for note in file.notes:
-        say(f"{spec.title}: {note}")
-    return {None: file.dataset}
+    for line in reading.account():
+        say(f"{spec.title}: {line}")
+    return {None: reading.dataset}
 
 
 def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:

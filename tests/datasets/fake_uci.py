@@ -61,12 +61,15 @@ def csv_path(uci_id):
     return f"/static/public/{uci_id}/data.csv"
 
 
-def description(uci_id, roles, without="", **changes):
+def description(uci_id, roles, types=None, without="", **changes):
     data = {
         "uci_id": uci_id,
         "name": "Toy",
         "data_url": download.UCI + csv_path(uci_id),
-        "variables": [{"name": name, "role": role} for name, role in roles.items()],
+        "variables": [
+            {"name": name, "role": role, "type": (types or {}).get(name)}
+            for name, role in roles.items()
+        ],
         "additional_info": None,
         "intro_paper": None,
     } | changes

@@ -12,6 +12,15 @@ from tests.datasets.fake_uci import FakeUci, api_path, csv_path, description
 
 CSV = "id,x,y,note,class\n1,1,2.5,ok,NA\n2,3,4,ok,None\n3,5,6,odd,NA\n"
 ROLES = {"id": "ID", "x": "Feature", "y": "Feature", "note": "Other", "class": "Target"}
+TYPED_CSV = "size,region,flag,smokes,price\n1.5,1,0,no,10\n2.5,2,1,yes,20\n3.5,1,1,no,10\n"
+TYPES = {
+    "size": "Continuous",
+    "region": "Categorical",
+    "flag": "Binary",
+    "smokes": "Binary",
+    "price": "Continuous",
+}
+TYPED_ROLES = dict.fromkeys(TYPES, "Feature") | {"price": "Target"}
 API, DATA = api_path(42), csv_path(42)
 
 
@@ -50,7 +59,7 @@ def stall_in_the_body(handler):
 def test_roles_decide_the_columns_and_the_download_is_cached(tmp_path, uci):
     api = ucimlrepo.fetch.API_BASE_URL
     for _ in range(2):
-        data = load_uci(42, tmp_path)
+        data = load_uci(42, tmp_path).dataset
         assert data.features.tolist() == [[1, 2.5], [3, 4], [5, 6]]
         assert data.feature_names == ("x", "y")
         assert data.classes.tolist() == ["NA", "None", "NA"]
@@ -59,10 +68,23 @@ def test_roles_decide_the_columns_and_the_download_is_cached(tmp_path, uci):
 
 
 def test_label_and_drop(tmp_path):
-    assert load_uci(42, tmp_path, label="note").classes.tolist() == ["ok", "ok", "odd"]
-    assert load_uci(42, tmp_path, label="x").feature_names == ("y",)
-    data = load_uci(42, tmp_path, drop=["y", "class"])
+    assert load_uci(42, tmp_path, label="note").dataset.classes[2] == "odd"
+    assert load_uci(42, tmp_path, label="x").dataset.feature_names == ("y",)
+    data = load_uci(42, tmp_path, drop=["y", "class"]).dataset
     assert (data.feature_names, data.classes) == (("x",), None)
+
+
+def test_declared_types_win_over_the_values(tmp_path, uci):
+    uci.serve(API, description(42, TYPED_ROLES, TYPES))
+    uci.serve(DATA, TYPED_CSV.encode())
+    reading = load_uci(42, tmp_path)
+    assert (reading.dataset.feature_names, reading.dataset.classes) == (("size", "flag"), None)
+    assert reading.left_out == {
+        "region": "UCI declares it as Categorical",
+        "smokes": "UCI declares it as Binary",
+        "price": "UCI marks it as a continuous target",
+    }
+    assert load_uci(42, tmp_path, label="region").dataset.n_classes == 2
 
 
 @pytest.mark.parametrize(
@@ -122,7 +144,7 @@ def test_failures_name_their_cause_and_cache_nothing(path, reply, cause, tries, 
 
 def test_passing_faults_are_retried(tmp_path, uci):
     uci.serve(DATA, 502, cut_short, CSV.encode())
-    assert len(load_uci(42, tmp_path).features) == 3
+    assert len(load_uci(42, tmp_path).dataset.features) == 3
 
 
 @pytest.mark.parametrize(("path", "reply"), [(API, stall), (DATA, stall_in_the_body)])
@@ -181,7 +203,7 @@ def test_a_damaged_cache_is_named_and_kept(tmp_path, capsys):
     load_uci(42, tmp_path)
     csv = tmp_path / "uci" / "42" / "data.csv"
     csv.write_text("spoilt")
-    assert len(load_uci(42, tmp_path).features) == 3
+    assert len(load_uci(42, tmp_path).dataset.features) == 3
     assert f"{csv.parent} is damaged" in capsys.readouterr().err
     assert csv.read_text() == "spoilt"
 

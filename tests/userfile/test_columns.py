@@ -16,7 +16,7 @@ def beside_a_measurement(name, cells):
         ("id", [17, 4, 9], "id"),
         ("CustomerID", [17, 4, 4], "id"),
         ("order no.", [17, 4, 9], "id"),
-        ("", [17, 4, 9], "id"),
+        ("", [17, 4, 9], "index"),
         ("Kundennummer", [17, 4, 9], "id"),
         ("PLZ", [50667, 10115, 50667], "id"),
         ("n", range(1, 7), "numbers the rows"),
@@ -27,6 +27,15 @@ def beside_a_measurement(name, cells):
         ("when", [20240131, 20240201, 20231130], "dates"),
         ("joined", [45306, 45325], "dates"),
         ("town", ["Ulm", "12", "Bonn"], "text, such as 'Ulm'"),
+        ("storenum", [2819, 877, 4170], "id"),
+        ("Sample Number", [*range(1, 16), *range(1, 11)], "starting again"),
+        ("X", [61_600 + 37 * i % 101 for i in range(60)], "nearly consecutive"),
+        ("cluster", [1, 2, 1], "earlier run"),
+        ("cluster_2", [1, "", 2], "earlier run"),
+        ("order_date", [45306.5, 45325.25], "dates"),
+        ("timestamp", [1_700_000_000_123, 1_700_000_500_000], "dates"),
+        ("date", [31012024, 1022024], "dates"),
+        ("date", [240131, 240201, 231130], "dates"),
         ("spare", ["", "", ""], "no values"),
     ],
 )
@@ -47,10 +56,21 @@ def test_other_columns_than_measurements_are_left_out_with_a_reason(read, name, 
         ("humid", [40, 52, 33]),
         ("heat index", [40, 52, 33]),
         ("phone calls", [40, 52, 33]),
+        ("spend_to_date", [533.12, 20.5]),
+        ("spend_to_date", [25_000, 41_000]),
+        ("YearToDate", [819, 758]),
+        ("days_since_order_date", [38, 12, 400]),
+        ("platinum", [40, 52, 33]),
+        ("month", [*range(1, 13)] * 3),
+        ("dose", range(0, 100, 2)),
+        ("score", [*range(40, 80), 41]),
+        ("cluster size", [40, 52, 33]),
+        ("target", [1.5, 2.5] * 3),
+        ("target", [3 * i * i for i in range(30)]),
         ("ID", [2.5, 3.75, 4]),
     ],
 )
-def test_a_measurement_is_not_taken_for_an_id(read, name, cells):
+def test_a_measurement_is_not_taken_for_anything_else(read, name, cells):
     assert read(beside_a_measurement(name, cells)).dataset.feature_names == (name, "x")
 
 

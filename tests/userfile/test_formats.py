@@ -42,7 +42,7 @@ def test_arff(read):
     assert values(file) == VALUES
     assert file.dataset.feature_names == ("net income", "age")
     assert file.dataset.classes.tolist() == ["Zoë, Jr", "O'Neil", "Ann"]
-    assert list(file.left_out) == ["grade"]
+    assert list(file.left_out) == ["name", "grade"]
     with pytest.raises(InputError, match=r"line 12, column 'age': '\?'"):
         read(gzip.compress(ARFF.replace("29", "?").encode()), "a.arff.gz")
 

@@ -54,7 +54,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
     assert file.dataset.feature_names == ("income", "age")
     assert file.dataset.classes[:2].tolist() == ["Zoë", "José"]
     assert file.dataset.source == "table.csv"
-    assert file.left_out == {}
+    assert list(file.left_out) == ["name"]
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from clusterbench.datasets.userfile.options import ReadOptions
+from clusterbench.datasets.userfile.options import ReadOptions, with_flags
 
 if TYPE_CHECKING:
     from clusterbench.datasets.userfile.read import UserFile, read_file
     from clusterbench.datasets.userfile.write import check_output, write_clusters
 
-__all__ = ["ReadOptions", "UserFile", "check_output", "read_file", "write_clusters"]
+__all__ = ["ReadOptions", "UserFile", "check_output", "read_file", "with_flags", "write_clusters"]
 
 # Imported on first use, so that configs and `--help` get the options without Arrow.
 _MODULE_OF = {

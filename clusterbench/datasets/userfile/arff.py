@@ -1,5 +1,6 @@
 """Weka's ARFF. SciPy's reader has no text attributes, and keeps neither cells nor lines."""
 
+import csv
 import re
 import string
 from collections.abc import Iterator
@@ -8,11 +9,24 @@ from itertools import islice
 from clusterbench.datasets.userfile import delimited
 from clusterbench.datasets.userfile.options import ReadOptions
 from clusterbench.datasets.userfile.quick_split import has_overlong_cell, split_quickly
-from clusterbench.datasets.userfile.table import Table, quoted, to_columns
+from clusterbench.datasets.userfile.table import Kind, Table, filled, quoted, to_columns
 from clusterbench.datasets.userfile.text import checked_rows, line_finder, to_utf8
 from clusterbench.errors import InputError
 
-_ATTRIBUTE = re.compile(r"""(?i)@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))\s*(\S.*)""")
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{|\w+)")
+_KINDS: dict[str, Kind] = {
+    "numeric": "numbers",
+    "real": "numbers",
+    "integer": "numbers",
+    "{": "categories",
+    "date": "dates or times",
+    "relational": "lists",
+}
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+# A value and what ends it: a separator, a comment or the end of the line.
+_BEFORE_COMMA = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(?:(,)|%|$)""")
+_BEFORE_SPACE = re.compile(rf"""({_QUOTED}|(?!['"])[^\s%]*+)(?:\s*+(?:%|$)|(\s+))""")
 _PLAIN = f"{string.ascii_letters}{string.digits}+-._?,\r\n".encode()
 """Data of these bytes alone has no quotes, escapes, padding or comments, and so is CSV."""
 
@@ -20,37 +34,36 @@ _PLAIN = f"{string.ascii_letters}{string.digits}+-._?,\r\n".encode()
 def read_arff(raw: bytes, options: ReadOptions) -> Table:
     data, _ = to_utf8(raw, options.encoding)
     names, kinds, data_line = _attributes(data)
-    first_rows = "".join(islice(_data(data, data_line), data_line + 100))
-    separator = "," if "," in first_rows else delimited.SPACE
-    quote = '"' if re.search(r'(?m)(^|,)\s*"', first_rows) else "'"
+    first_rows = "".join(islice(delimited.lines(data), data_line, data_line + 100))
+    has_commas = "," in re.sub(f"{_QUOTED}|%.*", "", first_rows)
 
     def body() -> Iterator[delimited.Record]:
-        return delimited.split(
-            _data(data, data_line),
-            separator,
-            quotechar=quote,
-            escapechar="\\",
-            skipinitialspace=True,
-        )
+        for number, line in islice(enumerate(delimited.lines(data), 1), data_line, None):
+            if filled(row := _values(line.strip(), number, has_commas)):
+                yield number, row
 
     columns, start = None, delimited.start_of_line(data, data_line + 1)
-    if separator == "," and not data[start:].translate(None, _PLAIN):
-        columns = split_quickly(data, start, separator, len(names), ragged=False)
+    if has_commas and not data[start:].translate(None, _PLAIN):
+        columns = split_quickly(data, start, ",", len(names), ragged=False)
     if not columns or has_overlong_cell(columns):
         columns = to_columns(checked_rows(body(), len(names), ragged=False), len(names))
-    categories = frozenset(
-        i for i, kind in enumerate(kinds) if not kind.startswith(("numeric", "real", "integer"))
+    nominal = [column for column, kind in enumerate(kinds) if kind == "categories"]
+    return Table(
+        columns,
+        names,
+        line_finder(body),
+        declared=dict(enumerate(kinds)),
+        class_column=max(nominal, default=None),
     )
-    return Table(columns, names, line_finder(body), categories=categories)
 
 
-def _attributes(data: bytes) -> tuple[list[str], list[str], int]:
+def _attributes(data: bytes) -> tuple[list[str], list[Kind], int]:
     """Their names and types, and the line that says @data."""
     names, kinds = [], []
     for number, line in enumerate(map(str.strip, delimited.lines(data)), 1):
         if found := _ATTRIBUTE.match(line):
-            names.append(found[1] or found[2] or found[3] or "")
-            kinds.append(found[4].lower())
+            names.append(_unquoted(found[1]))
+            kinds.append(_KINDS.get(found[2].lower(), "text"))
         elif line.lower().startswith("@attribute"):
             raise InputError(f"line {number}: {quoted(line)} needs a name and a type")
         elif line.lower().startswith("@data") and names:
@@ -58,9 +71,27 @@ def _attributes(data: bytes) -> tuple[list[str], list[str], int]:
     raise InputError("is no ARFF file: it needs @attribute lines and then @data")
 
 
-def _data(data: bytes, data_line: int) -> Iterator[str]:
-    """Every line, with all but the data made blank, so that lines keep their numbers."""
-    for number, line in enumerate(map(str.strip, delimited.lines(data)), 1):
-        if number > data_line and line.startswith("{"):
-            raise InputError(f"line {number}: sparse ARFF is not supported; save it as dense")
-        yield "\n" if number <= data_line or line.startswith("%") else f"{line}\n"
+def _values(line: str, number: int, has_commas: bool) -> list[str]:
+    if not re.search(r"""['"%{]""", line):  # most lines, and this is quicker
+        values = [value.strip() for value in line.split("," if has_commas else None)]
+    else:
+        values, at, pattern = [], 0, _BEFORE_COMMA if has_commas else _BEFORE_SPACE
+        while found := pattern.match(line, at):
+            if found[1].startswith("{"):
+                form = "ARFF with row weights" if values else "sparse ARFF"
+                raise InputError(f"line {number}: {form} is not supported; save it as plain ARFF")
+            values.append(_unquoted(found[1].strip()))
+            if not found[2]:
+                break
+            at = found.end()
+        else:
+            raise InputError(f"line {number}: a quotation mark is not closed where its value ends")
+    if len(line) > (limit := csv.field_size_limit()) and max(map(len, values)) > limit:
+        raise InputError(f"line {number}: a value is too long; the limit is {limit:,} characters")
+    return values
+
+
+def _unquoted(value: str) -> str:
+    if not value.startswith(("'", '"')):
+        return value
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])

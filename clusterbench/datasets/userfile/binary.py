@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from clusterbench.datasets.userfile.arrow import from_numpy, from_strings
 from clusterbench.datasets.userfile.limits import check_limit, check_shape
-from clusterbench.datasets.userfile.table import Table
+from clusterbench.datasets.userfile.table import Kind, Table
 from clusterbench.errors import InputError
 
 
@@ -23,16 +23,35 @@ def read_parquet(raw: bytes) -> Table:
         check_limit("bytes when unpacked", sum(group.total_byte_size for group in groups))
         table = file.read()
         table.validate(full=True)
-        names = table.column_names
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+        names, declared = table.column_names, _declared(table.schema)
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"is a damaged Parquet file: {error}") from None
     if not table.num_rows or not names:
         raise InputError("has no rows of data")
-    is_no_number = pa.types.is_dictionary, pa.types.is_temporal
-    categories = frozenset(
-        i for i, kind in enumerate(table.schema.types) if any(test(kind) for test in is_no_number)
-    )
-    return Table(table.columns, names, _row, categories=categories, has_types=True)
+    return Table(table.columns, names, _row, declared=declared, has_types=True)
+
+
+def _declared(schema: pa.Schema) -> dict[int, Kind]:
+    """The columns that are no numbers. Parquet stores some of pandas' types as plain integers."""
+    pandas = schema.pandas_metadata or {"columns": [], "index_columns": []}
+    in_pandas = {
+        column.get("field_name", column["name"]): f"{column['pandas_type']} {column['numpy_type']}"
+        for column in pandas["columns"]
+    }
+    declared: dict[int, Kind] = {}
+    for column, field in enumerate(schema):
+        pandas_type = in_pandas.get(field.name, "")
+        if field.name in pandas["index_columns"]:
+            declared[column] = "the index"
+        elif pa.types.is_dictionary(field.type) or "categorical" in pandas_type:
+            declared[column] = "categories"
+        elif pa.types.is_temporal(field.type) or "period[" in pandas_type:
+            declared[column] = "dates or times"
+        elif pa.types.is_nested(field.type):
+            declared[column] = "lists"
+        elif field.type in (pa.string(), pa.large_string(), pa.string_view()):
+            declared[column] = "text"
+    return declared
 
 
 def read_npy(raw: bytes) -> Table:

@@ -9,20 +9,34 @@ from clusterbench.datasets.userfile.numbers import Numbers
 from clusterbench.datasets.userfile.table import Table, quoted
 
 # Names are matched as lower-case words with single spaces between them.
+_THING = (
+    "(customer|cust|user|client|row|record|order|product|patient|store|shop|account|acct|invoice"
+    "|employee|emp|member|item|case|sample|subject|student|serial|ticket)"
+)
 _ID_NAME = re.compile(
-    r"(.* )?(id|ids|uuid|guid)|id .*|(customer|user|client|row|record|order|product|patient)id"
+    rf"(.* )?(id|ids|uuid|guid)|id .*|{_THING}id"
     r"|(.* )?(zip|zip ?code|post ?code|postal code|(tele)?phone (no|number))|(tele)?phone"
     r"|plz|postleitzahl|telefon(nummer)?"
-    r"|unnamed 0|index level \d+|row ?names?|identifier"
+    r"|unnamed 0( \d+)*|index level \d+|row ?names?|identifier"
 )
 _ID_NAME_IF_DISTINCT = re.compile(
-    r"(.* )?(no|nr|number|code|key|#)|index|idx|row|serial|.*nummer|\w{4,}nr"
+    rf"(.* )?{_THING}?(no|nr|num|number|code|key|#)|index|idx|row|serial|sku|.*nummer|\w{{4,}}nr"
 )
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)|date .*")
-_DATE_NAME_IF_IN_RANGE = re.compile(
-    r"day|datum|fecha|dob|birthday|(joined|created|updated|born|ordered)( at| on)?|.* since"
+_DATE_NAME = re.compile(
+    r"(?!.+ to date$)((.* )?(date|datetime|timestamp)|date .*|.* since"
+    r"|day|datum|fecha|dob|birthday|(joined|created|updated|born|ordered)( at| on)?)"
 )
-_SPREADSHEET_DAYS = 18_264, 54_789  # 1950 to 2050
+_DATE_RANGES = [
+    (1900, 2100),  # years
+    (18_264, 54_789),  # a spreadsheet's days, from 1950 to 2050
+    (1900_01, 2100_12),  # years and months
+    (1900e10, 2100e10),  # years down to seconds
+    *[(1e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)],  # Unix time, s to ns
+]
+# What pandas and R call an index when they save it, and when they read it back as a column.
+_NO_HEADING = re.compile(r"|Unnamed: \d+(\.\d+)*|\.\.\.\d+")
+_INDEX_HEADING = re.compile(rf"{_NO_HEADING.pattern}|index|level_\d|X(\.\d+)?")
+_CLUSTER_HEADING = re.compile(r"(?i)cluster(_\d+|[ _]?labels?)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d|\d\d?[ -][A-Z][a-z]{2}[ -]\d{2,4}")
 
 
@@ -31,33 +45,26 @@ def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarra
     present = records & ~np.isnan(numbers.values)
     values = numbers.values if present.all() else numbers.values[present]
     words = numbers.words[records[numbers.words]]
-    if len(words) > len(values):
+    declared = table.declared.get(column)
+    if len(words) > len(values) and declared in (None, "text"):
         example = table.cell(int(words[0]), column).strip()
         kind = "dates or times" if _DATE.match(example) else "text"
         return f"it holds {kind}, such as {quoted(example)}"
+    if column in table.categories:
+        return f"the file declares it as {declared}"
     if not len(values):
         return "it holds no values"
-    if column in table.categories:
-        return "the file declares it as categories, text or times"
-    name = _words(table.names[column])
-    if _DATE_NAME.fullmatch(name):
-        return "its name says that it holds dates"
-    first_day, last_day = _SPREADSHEET_DAYS
-    if (
-        _DATE_NAME_IF_IN_RANGE.fullmatch(name)
-        and first_day < values.min() <= values.max() < last_day
-    ):
-        return "its name and its numbers look like a spreadsheet's dates"
-    if not (_are_whole(values[:100]) and _are_whole(values)):
+    is_whole = _are_whole(values[:100]) and _are_whole(values)
+    if _is_saved_index(table, column, is_whole):
+        return "it is an index, as pandas and R save one"
+    if is_whole and (reason := _why_an_id(table, column, values)):
+        return reason
+    if declared == "numbers":  # so it holds neither dates nor codes, whatever they look like
         return None
-    if _ID_NAME.fullmatch(name):
-        return "its name says that it is an id"
-    is_unnamed_index = column == 0 and table.header is not None and not table.header[0].strip()
-    if (is_unnamed_index or _ID_NAME_IF_DISTINCT.fullmatch(name)) and _are_distinct(values):
-        return "it looks like an id: its whole numbers all differ"
-    is_coordinate = len(table.columns) == 1 or table.names[column] in ("x", "y", "z")
-    if not is_coordinate and _numbers_the_rows(values, is_first=column == 0):
-        return "it numbers the rows"
+    if _DATE_NAME.fullmatch(_words(table.names[column])) and _may_be_dates(values):
+        return "its name and its numbers look like dates"
+    if not is_whole:
+        return None
     if _are_dates(values):
         return f"it holds dates, such as {values[0]:.0f}"
     if has_number_type(table.columns[column]):
@@ -65,6 +72,45 @@ def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarra
     if (padded := matches(as_text(table.columns[column][:10_000]), r"^\s*0\d\d+\s*$")).any():
         return f"it holds codes, such as {quoted(table.cell(int(padded.argmax()), column))}"
     return None
+
+
+def _is_saved_index(table: Table, column: int, is_whole: bool) -> bool:
+    """Each time that a table is saved with its index, it gains one more column at the left."""
+    header = table.header or []
+    if not any(header[column + 1 :]):
+        return False
+    if not all(_INDEX_HEADING.fullmatch(heading.strip()) for heading in header[: column + 1]):
+        return False
+    if header[column] == "X" and (column == 0 or _is_coordinate(table, column)):
+        return False
+    return is_whole or bool(_NO_HEADING.fullmatch(header[column].strip()))
+
+
+def _why_an_id(table: Table, column: int, values: np.ndarray) -> str | None:
+    """For a column of whole numbers."""
+    name = _words(table.names[column])
+    if _CLUSTER_HEADING.fullmatch(table.names[column]):
+        return "it holds the clusters of an earlier run"
+    if _ID_NAME.fullmatch(name):
+        return "its name says that it is an id"
+    if _ID_NAME_IF_DISTINCT.fullmatch(name):
+        if _are_distinct(values):
+            return "it looks like an id: its whole numbers all differ"
+        if len(values) >= 20 and np.mean(np.diff(values) == 1) >= 0.8:
+            return "it numbers the rows, starting again at times"
+    if len(table.columns) == 1 or _is_coordinate(table, column):
+        return None
+    if _numbers_the_rows(values, is_first=column == 0):
+        return "it numbers the rows"
+    if _are_nearly_consecutive(values):
+        return "it looks like an id: its whole numbers all differ, and are nearly consecutive"
+    return None
+
+
+def _is_coordinate(table: Table, column: int) -> bool:
+    """X without a Y is R's name for an index."""
+    name = table.names[column]
+    return name in ("x", "y", "z") or (name in ("X", "Y", "Z") and {"X", "Y"} <= {*table.names})
 
 
 def may_be_id(values: np.ndarray) -> bool:
@@ -86,12 +132,29 @@ def _are_distinct(values: np.ndarray) -> bool:
 
 
 def _numbers_the_rows(values: np.ndarray, is_first: bool) -> bool:
-    """Runs too long to be chance: 1, 2, 3... anywhere, or any run in the first column."""
+    """Runs too long to be chance: 1, 2, 3... or, from 20 rows, any run in any order."""
     if values.max() != values.min() + len(values) - 1:
         return False
-    if values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return len(values) >= (5 if is_first else 20)
-    return is_first and len(values) >= 20 and _are_distinct(values)
+    if is_first and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        return len(values) >= 5
+    return len(values) >= 20 and _are_distinct(values)
+
+
+def _are_nearly_consecutive(values: np.ndarray) -> bool:
+    """So many measurements, so close together, would almost surely have one value twice."""
+    if len(values) < 30 or not _are_distinct(values[:1_000]):
+        return False
+    steps = np.diff(np.sort(values))
+    return bool(steps.min() == 1 and np.mean(steps <= 3) >= 0.8)
+
+
+def _may_be_dates(values: np.ndarray) -> bool:
+    """Whether nearly all are dates in one of the ways of writing a date as a number."""
+    sample = values[:: 1 + len(values) // 1_000]
+    ways = [(low <= sample) & (sample <= high) for low, high in _DATE_RANGES]
+    ends_in_year = (sample > 1e6) & (sample < 32e6) & (abs(sample % 10_000 - 2000) <= 100)
+    has_short_years = bool(sample.min() > 10_000) and _are_dates(sample + 2000_00_00)
+    return has_short_years or any(way.mean() >= 0.9 for way in [*ways, ends_in_year])
 
 
 def _are_dates(values: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -14,21 +15,23 @@ from clusterbench.datasets.userfile.limits import LIMITS, check_limit
 from clusterbench.datasets.userfile.options import ReadOptions
 from clusterbench.datasets.userfile.table import Table
 from clusterbench.datasets.userfile.text import read_text
+from clusterbench.datasets.userfile.unsupported import refuse_unsupported
 from clusterbench.datasets.userfile.workbook import read_workbook
 from clusterbench.errors import InputError
+
+_ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\s")
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     raw = _read_bytes(path)
+    refuse_unsupported(raw)
     if raw.startswith(b"PK\x03\x04"):
         return read_workbook(raw, options)
-    if raw.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("is an old .xls workbook, or has a password; save it as plain xlsx or CSV")
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or path.suffix.lower() == ".parquet"):
         return read_parquet(raw)
     if raw.startswith(b"\x93NUMPY"):
         return read_npy(raw)
-    if ".arff" in map(str.lower, path.suffixes[-2:]) and path.suffix.lower() in (".arff", ".gz"):
+    if path.name.lower().endswith((".arff", ".arff.gz")) or _ARFF_START.match(raw):
         return read_arff(raw, options)
     return _without_trailing_separators(read_text(raw, options))
 

@@ -15,11 +15,7 @@ def resolve_gaps(
     gaps[np.flatnonzero(~records)] = False
     if not gaps.any():
         return records, []
-    row, at = divmod(int(gaps.argmax()), len(columns))
-    cell = table.cell(row, columns[at]).strip()
-    problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
-    first = f"{table.where(row, columns[at])}: {problem}"
-    n_gaps = int(gaps.sum())
+    first, n_gaps = _first_gap(table, gaps, columns), int(gaps.sum())
     if missing == "refuse":
         others = f" ({n_gaps:,} cells in all lack a number)" if n_gaps > 1 else ""
         raise InputError(
@@ -31,7 +27,21 @@ def resolve_gaps(
         dropped = count(int(incomplete.sum()), "row")
         note = f"Dropped {dropped} with a number missing. The first is {first}."
         return records & ~incomplete, [note]
+    notes = []
+    if (empty := gaps.all(axis=1)).any():  # filled in, it would be an invented record
+        dropped, place = count(int(empty.sum()), "row"), table.place(int(empty.argmax()))
+        notes.append(f"Dropped {dropped} with no number at all. The first is {place}.")
+        records, gaps[empty] = records & ~empty, False
     for at in np.flatnonzero(gaps.any(axis=0)).tolist():
         features[gaps[:, at], at] = np.nanmedian(features[records, at])
-    note = f"Filled {count(n_gaps, 'cell')} with the column's median. The first is {first}."
-    return records, [note]
+    if gaps.any():
+        cells, first = count(int(gaps.sum()), "cell"), _first_gap(table, gaps, columns)
+        notes.append(f"Filled {cells} with the column's median. The first is {first}.")
+    return records, notes
+
+
+def _first_gap(table: Table, gaps: np.ndarray, columns: list[int]) -> str:
+    row, at = divmod(int(gaps.argmax()), len(columns))
+    cell = table.cell(row, columns[at]).strip()
+    problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
+    return f"{table.where(row, columns[at])}: {problem}"

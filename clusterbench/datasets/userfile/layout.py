@@ -1,10 +1,10 @@
-"""Where a table starts, judged from the first rows of a text file or a sheet."""
+"""Where a table starts and ends, judged from the first and last rows of a file or a sheet."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from clusterbench.datasets.userfile.limits import check_limit
 from clusterbench.datasets.userfile.spelling import is_number, is_word
@@ -15,6 +15,9 @@ from clusterbench.messages import count
 Row = Sequence[str]
 SAMPLE_ROWS = 100
 _COMMENT = ("# ", "% ", "```")
+NOTE_ROWS = 50
+_NOTE = r"\s*(sources?|(foot)?notes?|legend|quelle|anmerkung(en)?)\s*"
+_PROSE = re.compile(rf"(?i){_NOTE}(:|$)|\s*([#*%]|```|.*: |(\S+ +){{3}})")
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,22 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> Layout:
         notes.append("The header is one name short, so the first column is named 1.")
     header += [""] * (width - len(header))
     return Layout(header, at + 1, len(header), notes)
+
+
+def count_notes(last_rows: Iterable[Row], width: int) -> int:
+    """How many rows, given from the foot upwards, are notes.
+
+    They have no numbers, unless they begin like "Source:". At least one must read like a note,
+    or they are records whose numbers are missing.
+    """
+
+    def may_be_note(row: Row) -> bool:
+        cells = [cell for cell in row if cell.strip()]
+        is_comment = row[0].startswith("# ") and len(cells) != width
+        return is_comment or bool(re.match(f"(?i){_NOTE}:", row[0])) or all(map(is_word, cells))
+
+    rows = list(takewhile(may_be_note, islice(last_rows, NOTE_ROWS)))
+    return len(rows) if width > 1 and any(_PROSE.match(row[0]) for row in rows) else 0
 
 
 def _check_enough_names(header: Row, row: Row, line: int) -> None:

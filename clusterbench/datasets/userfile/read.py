@@ -6,14 +6,21 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from clusterbench.datasets.account import (
+    HOLDS_CLASSES,
+    NAMED_IN_DROP,
+    NOT_IN_COLUMNS,
+    Reading,
+    note_possible_codes,
+)
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.userfile.classes import read_classes
+from clusterbench.datasets.userfile.classes import guess_label, read_classes
 from clusterbench.datasets.userfile.columns import may_be_id, why_left_out
 from clusterbench.datasets.userfile.formats import read_table
 from clusterbench.datasets.userfile.gaps import resolve_gaps
 from clusterbench.datasets.userfile.numbers import Numbers, read_numbers
 from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.rows import find_records
+from clusterbench.datasets.userfile.rows import find_margins, find_records
 from clusterbench.datasets.userfile.table import Table, quoted
 from clusterbench.errors import InputError
 
@@ -22,12 +29,7 @@ _LARGE_BYTES = 2**25
 
 
 @dataclass(frozen=True, eq=False)
-class UserFile:
-    dataset: Dataset
-    left_out: dict[str, str]
-    """Why a column is not clustered on, unless the options themselves say so."""
-    notes: list[str]
-    """What else the user should know, in sentences."""
+class UserFile(Reading):
     table: Table
     clustered: np.ndarray
     """For each row of the table, whether it is in the data set."""
@@ -51,18 +53,33 @@ def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
     records, footer_notes = find_records(table, numbers)
     notes = table.notes + footer_notes
 
-    left_out = {}
-    for column in list(numbers):
-        if options.columns:
+    reasons = dict.fromkeys(map(table.find, options.drop), NAMED_IN_DROP)
+    if label is not None:
+        reasons[label] = f"{HOLDS_CLASSES} (`label`)"
+    if options.columns:
+        for column in numbers:
             if np.isnan(numbers[column].values[records]).all():
                 raise InputError(f"the column {table.names[column]!r} holds no numbers")
-        elif reason := why_left_out(table, column, numbers[column], records):
-            left_out[table.names[column]] = reason
-            del numbers[column]
+    else:
+        guess, class_reasons = guess_label(table, numbers, records, may_choose=label is None)
+        label = guess if label is None else label
+        reasons |= dict.fromkeys(find_margins(table, numbers, records), "it holds the rows' totals")
+        reasons |= class_reasons
+        for column in numbers.keys() - reasons.keys():
+            if reason := why_left_out(table, column, numbers[column], records):
+                reasons[column] = reason
+        numbers = {column: each for column, each in numbers.items() if column not in reasons}
+    left_out = {
+        name: reasons.get(column, NOT_IN_COLUMNS)
+        for column, name in enumerate(table.names)
+        if column not in numbers
+    }
     if not numbers:
-        reasons = "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
-        hint = ". The option `columns` overrides the choice" if left_out else ""
-        raise InputError(f"has no column of measurements to cluster on{reasons}{hint}")
+        listed = "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
+        raise InputError(
+            f"has no column of measurements to cluster on{listed}. "
+            "The option `columns` overrides the choice"
+        )
     for column in numbers:
         _refuse_ambiguity(table, column, numbers[column])
     if not options.columns and 0 in numbers and may_be_id(numbers[0].values[records]):
@@ -87,7 +104,8 @@ def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
         None if classes is None else classes[records],
         source,
     )
-    return UserFile(dataset, left_out, notes + gap_notes, table, records, decimal, options)
+    notes += gap_notes + ([] if options.columns else note_possible_codes(dataset))
+    return UserFile(dataset, table.n_rows, left_out, notes, table, records, decimal, options)
 
 
 def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:

@@ -1,41 +1,47 @@
-"""Which rows are not records: units, subtotals, totals and remarks."""
+"""Which rows are not records: more headings, units, subtotals, totals and notes."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
 from clusterbench.datasets.userfile.arrow import as_text, has_number_type, in_threads, matches
+from clusterbench.datasets.userfile.layout import count_notes
 from clusterbench.datasets.userfile.numbers import Numbers
+from clusterbench.datasets.userfile.spelling import is_word
 from clusterbench.datasets.userfile.table import Table, filled, quoted
 from clusterbench.messages import count
 
-_FOOTER_ROWS, _LEADING_COLUMNS = 10, 50
+_HEADING_ROWS, _FOOTER_ROWS, _LEADING_COLUMNS = 4, 10, 50
 _ROUNDING = 1e-2
 """How far, relatively, a row that calls itself a total may be from the sum."""
 _TOTAL = re.compile(
-    r"(?i)\s*((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|mean|average|mittelwert)\s*:?\s*"
+    r"(?i)\s*((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|mean|average|mittelwert"
+    r"|(?-i:All))\s*:?\s*"
 )
 _STATISTIC = re.compile(r"(?i)\s*(median|min(imum)?|max(imum)?|count|sd|std\.? ?dev\.?)\s*:?\s*")
 _SUBTOTAL = r"(?i)\b(sub)?totals?\b|(summe|ergebnis)\b"
-_REMARK = re.compile(r"\s*([#*%]|```|.*: |(\S+ +){3})")
 _DASHES = re.compile(r"\s*(\[?[-–—=]+\]?)?\s*")
 
 
 def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray, list[str]]:
     """Mark the rows that are records, and say which are not."""
     records, notes = np.ones(table.n_rows, bool), []
-    if units := _units(table, numbers):
-        notes.append(f"Set aside the row of units below the header, with {quoted(units)}.")
-        records[0] = False
+    if n_headings := _count_headings(table, numbers):
+        rows, example = count(n_headings, "row"), quoted(max(_cells(table, 0), key=len).strip())
+        notes.append(f"Set aside {rows} of units or headings below the header, with {example}.")
+        records[:n_headings] = False
     if len(subtotals := _subtotals(table, numbers)) > 1:
         place = table.place(int(subtotals[0]))
         notes.append(f"Set aside {len(subtotals):,} rows of subtotals. The first is {place}.")
         records[subtotals] = False
 
     end = table.n_rows
-    while end > max(1, table.n_rows - _FOOTER_ROWS) and _is_remark(cells := _cells(table, end - 1)):
-        notes.append(f"Set aside the remark below the table, {quoted(cells[0])}.")
-        end -= 1
+    last_rows = takewhile(lambda row: _is_bare_further_right(numbers, row), range(end - 1, 0, -1))
+    if n_notes := count_notes((_cells(table, row) for row in last_rows), len(_cells(table, 0))):
+        end -= n_notes
+        first_note = quoted(table.cell(end, 0))
+        notes.append(f"Set aside {count(n_notes, 'row')} of notes at the foot, from {first_note}.")
     start = end - 1
     while start > max(1, end - _FOOTER_ROWS) and _names_a_summary(_cells(table, start)):
         start -= 1
@@ -58,28 +64,67 @@ def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray,
     return records, notes
 
 
+def find_margins(table: Table, numbers: dict[int, Numbers], records: np.ndarray) -> list[int]:
+    """A pivot table's columns of totals, which share their name with its row of totals."""
+    below = table.n_rows - int(records[::-1].argmax())
+    name = table.cell(below, 0).strip() if below < table.n_rows else ""
+    if not _TOTAL.fullmatch(name):
+        return []
+    named = [column for column in numbers if table.names[column] == name]
+    if name == "All" or not named:
+        return named
+    # Other names are also those of measurements, such as an order's total.
+    parts = [n.values[records] for column, n in numbers.items() if 0 < column < named[0]]
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = np.nansum(parts, axis=0)
+        adds_up = np.allclose(sums, numbers[named[0]].values[records], rtol=_ROUNDING)
+    return named if adds_up else []
+
+
 def _cells(table: Table, row: int) -> list[str]:
     return [table.cell(row, column) for column in range(min(len(table.columns), _LEADING_COLUMNS))]
 
 
-def _is_remark(cells: list[str]) -> bool:
-    return bool(_REMARK.match(cells[0]) and cells[1:] and not filled(cells[1:]))
+def _is_bare_further_right(numbers: dict[int, Numbers], row: int) -> bool:
+    """Whether the row has no number beyond the cells that `_cells` gives."""
+    return all(np.isnan(n.values[row]) for i, n in numbers.items() if i >= _LEADING_COLUMNS)
 
 
 def _names_a_summary(cells: list[str]) -> bool:
     return any(_TOTAL.fullmatch(cell) or _STATISTIC.fullmatch(cell) for cell in cells)
 
 
-def _units(table: Table, numbers: dict[int, Numbers]) -> str | None:
-    """A unit from the first row, if it has only dashes, or words where numbers belong."""
-    if table.header is None or not all(np.isnan(n.values[0]) for n in numbers.values()):
-        return None
-    if all(map(_DASHES.fullmatch, cells := _cells(table, 0))):
-        return max(cells, key=len).strip()
-    numeric = [i for i, n in numbers.items() if np.isfinite(n.values).sum() > len(n.words)]
-    words = [table.cell(0, i) for i in numeric if 0 in numbers[i].words[:1]]
-    is_mistyped = any(word[0].isdigit() for word in words)
-    return words[0] if words and len(numeric) > 1 and not is_mistyped else None
+def _count_headings(table: Table, numbers: dict[int, Numbers]) -> int:
+    """How many rows below the header are more of it: units, dashes, questions or levels."""
+    if table.header is None or table.declared:
+        return 0
+    # pandas repeats the names of the upper level, and gives the index's name a row of its own.
+    names = [name for name in table.header if name.strip()]
+    has_levels = len(set(names)) < len(names) and len(set(names)) <= len(names) // 2 + 1
+    has_index = not table.header[0].strip()
+    n_headings = 0
+    for row in range(min(_HEADING_ROWS, table.n_rows - 1)):
+        cells = _cells(table, row)
+        follows_header = row == n_headings
+        if is_word(cells[0]) and not filled(cells[1:]) and _is_bare_further_right(numbers, row):
+            is_heading = (has_levels and row == 1) or (follows_header and (row > 0 or has_index))
+        else:
+            is_heading = follows_header and has_levels and has_index and not cells[0].strip()
+        if is_heading or (follows_header and _holds_units(table, numbers, row)):
+            n_headings = row + 1
+    return n_headings
+
+
+def _holds_units(table: Table, numbers: dict[int, Numbers], row: int) -> bool:
+    """Whether the row has only dashes, or words where numbers belong."""
+    if not all(np.isnan(n.values[row]) for n in numbers.values()):
+        return False
+    if all(map(_DASHES.fullmatch, _cells(table, row))):
+        return True
+    numeric = [i for i, n in numbers.items() if np.isfinite(n.values).sum() > np.sum(n.words > row)]
+    words = [table.cell(row, i) for i in numeric if row in numbers[i].words[: row + 1]]
+    is_mistyped = any(re.match(r"\d\S*$", word) for word in words)
+    return bool(words) and len(numeric) > 1 and not is_mistyped
 
 
 def _subtotals(table: Table, numbers: dict[int, Numbers]) -> np.ndarray:
@@ -109,6 +154,8 @@ def _is_total(table: Table, row: int, numbers: dict[int, Numbers], parts: np.nda
         _TOTAL.fullmatch(cell) and matches(as_text(column), f"^{cell}$").sum() == 1
         for cell, column in zip(_cells(table, row), table.columns, strict=False)
     )
+    if is_named and row == table.n_rows - 1 and table.cell(row, 0) == "All":
+        return True  # pandas works out this margin from the raw data, so it need not add up
     present = [n.values for n in numbers.values() if not np.isnan(n.values[row])]
     n_agreeing, tolerance = 0, _ROUNDING if is_named else 1e-6
     for n_tried, values in enumerate(present):

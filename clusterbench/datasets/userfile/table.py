@@ -1,10 +1,11 @@
 """A user's table as it was written, whatever the format."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice, zip_longest
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,8 @@ import pyarrow as pa
 from clusterbench.datasets.userfile.arrow import Column, as_text, from_strings
 from clusterbench.datasets.userfile.limits import check_shape
 from clusterbench.errors import InputError, unknown_name
+
+Kind = Literal["numbers", "categories", "text", "dates or times", "lists", "the index"]
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,10 @@ class Table:
     """Where the user finds a row, such as "line 12"."""
     notes: list[str] = field(default_factory=list)
     style: TextStyle = TextStyle()
-    categories: frozenset[int] = frozenset()
-    """Columns that the file declares to be no measurements."""
+    declared: Mapping[int, Kind] = field(default_factory=dict)
+    """What the file itself says that its columns hold."""
+    class_column: int | None = None
+    """Where the format keeps the classes by custom."""
     has_types: bool = False
     """Whether the file gives each column a type, so that text in it is meant as text."""
     sheet_cells: list[Sequence[object]] | None = None
@@ -42,6 +47,11 @@ class Table:
     @property
     def n_rows(self) -> int:
         return len(self.columns[0])
+
+    @cached_property
+    def categories(self) -> frozenset[int]:
+        """Columns that the file declares to be no measurements."""
+        return frozenset(column for column, kind in self.declared.items() if kind != "numbers")
 
     @cached_property
     def names(self) -> list[str]:

@@ -1,0 +1,65 @@
+"""Which rows and columns of a table are clustered, and why not the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterbench.datasets.dataset import Dataset
+from clusterbench.messages import count
+
+HOLDS_CLASSES = "it holds the classes"
+NAMED_IN_DROP = "named in `drop`"
+NOT_IN_COLUMNS = "not named in `columns`"
+_MOST_NAMES, _MOST_CODES = 40, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A data set, and what became of the rest of the table that it was read from."""
+
+    dataset: Dataset
+    n_rows: int
+    """In the table."""
+    left_out: dict[str, str]
+    """Each column that is not a feature, and why."""
+    notes: list[str]
+    """What else the user should know, in sentences."""
+
+    def account(self) -> list[str]:
+        data, rows = self.dataset, count(self.n_rows, "row")
+        if len(data.features) < self.n_rows:
+            rows = f"{len(data.features):,} of {rows}"
+        classes = "" if data.classes is None else f" Classes: {data.n_classes:,}."
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.left_out.items():
+            by_reason.setdefault(reason, []).append(name)
+        return [
+            f"{data.source}: {rows} and {count(len(data.feature_names), 'column')} to cluster."
+            + classes,
+            f"Used: {_listed(data.feature_names)}.",
+            *[f"Left out {_listed(names)}: {reason}." for reason, names in by_reason.items()],
+            *self.notes,
+        ]
+
+
+def note_possible_codes(data: Dataset) -> list[str]:
+    """Point out columns of a few whole numbers, like a region's, among mostly other kinds."""
+
+    def is_few(values: np.ndarray) -> bool:
+        return values.max() < values.min() + _MOST_CODES and (values == np.floor(values)).all()
+
+    columns = dict(zip(data.feature_names, data.features.T, strict=True))
+    few = [name for name, values in columns.items() if is_few(values[:100]) and is_few(values)]
+    codes = [name for name in few if np.ptp(columns[name])]
+    if not codes or 2 * len(few) >= len(columns):
+        return []
+    return [
+        f"Only a few whole numbers fill {_listed(codes)}. "
+        "If they stand for categories, use `drop` or `label`."
+    ]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(map(repr, names[:_MOST_NAMES])) + f" and {more:,} more" * (more > 0)
