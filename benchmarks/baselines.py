@@ -2,13 +2,13 @@
 
 from functools import partial
 
-import fastcluster
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
 
 from benchmarks.data import blobs, estimator, real, same_clusters
 from benchmarks.harness import compare
+from benchmarks.machine import installed
 from clusterbench.algorithms.starts import kmeans_plus_plus
 from clusterbench.kernels.radii import Radii
 from tests.algorithms import starts_oracle
@@ -39,16 +39,29 @@ def baselines():
             ours = partial(estimator(name, k).fit_predict, X)
             contenders = {"ours": ours, "NumPy": partial(plain, X, k)}
             compare(f"{name}, {title}", contenders, same_clusters, budget=0.3)
-    X = blobs(4000, 8, 10, spread=3)
+    _linkages()
+
+
+def _linkages():
     for linkage in UPDATES:
+        _linkage(linkage, "4,000 × 8", blobs(4000, 8, 10, spread=3), 10, with_scipy=True)
+    for name, X, k in real("letter"):
+        # Letter's whole numbers tie, and each library has its own order among ties.
+        _linkage("ward", name, X + np.random.default_rng(0).normal(0, 1e-6, X.shape), k, target=3)
+    _linkage("ward", "50,000 × 8", blobs(50_000, 8, 10, spread=3), 10, target=3)
+
+
+def _linkage(linkage, title, X, k, with_scipy=False, target=None):
+    contenders = {"ours": partial(estimator(linkage, k).fit_predict, X)}
+    if with_scipy:
+        contenders["SciPy"] = partial(_cut, hierarchy.linkage, X, k, linkage)
+    if installed("fastcluster"):
+        import fastcluster
+
         needs_matrix = linkage in ("complete", "average")
         fastest = fastcluster.linkage if needs_matrix else fastcluster.linkage_vector
-        contenders = {
-            "ours": partial(estimator(linkage, 10).fit_predict, X),
-            "fastcluster": partial(_cut, fastest, X, 10, linkage),
-            "SciPy": partial(_cut, hierarchy.linkage, X, 10, linkage),
-        }
-        compare(f"{linkage}, 4,000 × 8", contenders, same_clusters, budget=0.3)
+        contenders["fastcluster"] = partial(_cut, fastest, X, k, linkage)
+    compare(f"{linkage}, {title}", contenders, same_clusters, at_least=target)
 
 
 def _radii(X, tau):

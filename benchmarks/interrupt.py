@@ -3,8 +3,6 @@
 import signal
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 from benchmarks.data import estimator, uniform
 from benchmarks.harness import show, verdict
@@ -17,21 +15,12 @@ MOMENTS = (0.3, 1.2)
 
 
 def interrupt():
-    # A linkage that is abandoned runs on in a thread until its process ends.
-    groups = [[name for name in BUILTINS if name not in LINKAGES], *([name] for name in LINKAGES)]
-    for names in groups:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            process.submit(_interrupt_each, names).result()
-
-
-def _interrupt_each(names):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     X = uniform(ROWS, FEATURES)
-    for name in names:
+    for name in BUILTINS:
         estimator(name, 5).fit(X[:500])
         rows = X[: LINKAGES.get(name)]
-        moments = MOMENTS[-1:] if name in LINKAGES else MOMENTS
-        delays = [_delay(estimator(name, K), rows, moment) for moment in moments]
+        delays = [_delay(estimator(name, K), rows, moment) for moment in MOMENTS]
         title = f"{name}, {len(rows):,} × {FEATURES}, k = {K}"
         if None in delays:
             show(title, "ended before the signal")

@@ -16,9 +16,10 @@ from llvmlite import binding
 
 import clusterbench
 
-LIBRARIES = ["numpy", "numba", "scipy", "scikit-learn", "pandas", "matplotlib", "fastcluster"]
+LIBRARIES = ["numpy", "numba", "scipy", "scikit-learn", "pandas", "matplotlib"]
 OPTIONAL_PEERS = [
     "faiss-cpu", "scikit-learn-intelex", "superkmeans", "bkmeans", "quitefastmst", "benchopt",
+    "fastcluster",
 ]  # fmt: skip
 IS_LINUX = sys.platform == "linux"
 

@@ -1,13 +1,9 @@
 """Agglomerative clustering with the six classic linkages."""
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from functools import partial
 from typing import Any, Self
 
-import fastcluster
 import numpy as np
+from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.base import BaseEstimator, ClusterMixin
 
@@ -17,9 +13,11 @@ from clusterbench.algorithms.validation import (
     check_points,
     check_row_limit,
 )
-from clusterbench.kernels.condensed import condensed_distances
+from clusterbench.kernels.centroid_linkage import centroid_linkage
 from clusterbench.kernels.edges import lightest_forest
+from clusterbench.kernels.matrix_linkage import matrix_linkage
 from clusterbench.kernels.spanning import spanning_tree
+from clusterbench.kernels.ward_linkage import ward_linkage
 
 # Time is quadratic for all. Two linkages also need every distance at once: 3.6 GB at their limit.
 MAX_ROWS = {
@@ -30,11 +28,9 @@ MAX_ROWS = {
     "median": 200_000,
     "centroid": 200_000,
 }
-_NEED_ALL_DISTANCES = {"complete", "average"}
-# Up to this many rows² × features, a fit is over too soon for anyone to interrupt it, or to be
-# worth compiling a kernel for.
+# SciPy holds the distances twice and does not hear Ctrl-C, so it serves only fits that are brief:
+# up to this many rows² × features.
 _BRIEF = 10**7
-_ROUNDING = 1e-9
 
 
 class Agglomerative(ClusterMixin, BaseEstimator):
@@ -55,13 +51,12 @@ class Agglomerative(ClusterMixin, BaseEstimator):
     Notes
     -----
     The tree is cut after n − k merges rather than at a height, so there are exactly k clusters
-    even where merges tie or a later one is lower. Among tied merges the order is fastcluster's.
-    On a large table "single" is cut from the minimum spanning tree, unless edges tie at the cut.
+    even where merges tie or a later one is lower. Tied merges are taken in a fixed order,
+    which depends on the order of the rows and need not be that of another library.
 
     References
     ----------
-    Müllner. fastcluster: Fast Hierarchical, Agglomerative Clustering Routines for R and Python.
-    2013. doi:10.18637/jss.v053.i09
+    Müllner. Modern hierarchical, agglomerative clustering algorithms. 2011. arXiv:1109.2378
     """
 
     def __init__(self, n_clusters: int = 2, *, linkage: str = "ward") -> None:
@@ -85,45 +80,31 @@ class Agglomerative(ClusterMixin, BaseEstimator):
         return self
 
 
-def _is_brief(points: np.ndarray) -> bool:
-    return len(points) * points.size <= _BRIEF
-
-
 def _clusters(points: np.ndarray, k: int, linkage: str) -> np.ndarray:
-    by_tree = linkage == "single" and not _is_brief(points)
-    if by_tree and (clusters := _cut_spanning_tree(points, k)) is not None:
-        return clusters
-    return _clusters_after(_merges(points, linkage)[: len(points) - k], len(points))
-
-
-def _cut_spanning_tree(points: np.ndarray, k: int) -> np.ndarray | None:
-    """Single linkage's clusters, unless the cut falls among ties, which fastcluster must order."""
-    tree, kept = spanning_tree(points), len(points) - k
-    order = tree.squared.argsort()
-    if tree.squared[order[kept - 1]] >= tree.squared[order[kept]] * (1 - _ROUNDING):
-        return None
-    return lightest_forest(tree.take(order[:kept]), len(points))[1]
-
-
-class _Distances:
-    """fastcluster would copy an array of distances. NumPy 2.1 takes this one as the copy."""
-
-    def __init__(self, points: np.ndarray) -> None:
-        # Measured on the caller's thread, which hears Ctrl-C and has the limit on threads.
-        self.condensed = pdist(points) if _is_brief(points) else condensed_distances(points)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return self.condensed
-
-
-def _merges(points: np.ndarray, linkage: str) -> np.ndarray:
-    """The pairs of nodes that are merged, in order. The i-th merge makes node n + i."""
-    if linkage in _NEED_ALL_DISTANCES:
-        link = partial(fastcluster.linkage, _Distances(points), linkage, preserve_input=False)
+    """A number for each row, which it shares with the rest of its cluster."""
+    n = len(points)
+    if linkage == "single":
+        return _cut_spanning_tree(points, k)
+    if linkage in ("centroid", "median"):
+        tree = centroid_linkage(_without_offset(points), n - k, median=linkage == "median")
+        return _clusters_after(np.arange(n - k), tree.children)
+    if linkage == "ward":
+        tree = ward_linkage(_without_offset(points))
+    elif n * points.size > _BRIEF:
+        tree = matrix_linkage(points, average=linkage == "average")
     else:
-        link = partial(fastcluster.linkage_vector, _without_offset(points), linkage)
-    tree = link() if _is_brief(points) else _interruptibly(link)
-    return tree[:, :2].astype(np.intp)
+        children = hierarchy.linkage(pdist(points), linkage)[:, :2].astype(np.intp)
+        return _clusters_after(np.arange(n - k), children)
+    return _clusters_after(tree.lowest_merges(n - k), tree.children)
+
+
+def _cut_spanning_tree(points: np.ndarray, k: int) -> np.ndarray:
+    """Single linkage is the minimum spanning tree without its k − 1 longest edges."""
+    tree, n = spanning_tree(points), len(points)
+    order = np.lexsort(
+        (np.maximum(tree.one, tree.other), np.minimum(tree.one, tree.other), tree.squared)
+    )
+    return lightest_forest(tree.take(order[: n - k]), n)[1]
 
 
 def _without_offset(points: np.ndarray) -> np.ndarray:
@@ -135,25 +116,11 @@ def _without_offset(points: np.ndarray) -> np.ndarray:
     return points - np.where(high - low <= np.minimum(abs(low), abs(high)), low, 0)
 
 
-def _clusters_after(merges: np.ndarray, n: int) -> np.ndarray:
-    top = np.arange(n + len(merges))
-    top[merges] = np.arange(n, len(top))[:, np.newaxis]
+def _clusters_after(merges: np.ndarray, children: np.ndarray) -> np.ndarray:
+    """Each row's highest node once these merges are made. Merge i joins `children[i]` as n + i."""
+    n = len(children) + 1
+    top = np.arange(2 * n - 1)
+    top[children[merges]] = n + merges[:, np.newaxis]
     for _ in range(n.bit_length()):  # Each round doubles how far up the tree a node points.
         top = top[top]
     return top[:n]
-
-
-def _interruptibly(work: Callable[[], np.ndarray]) -> np.ndarray:
-    """fastcluster does not hear Ctrl-C, so wait for it on a thread that cannot delay an exit."""
-    future: Future[np.ndarray] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    while not future.done():
-        wait([future], timeout=0.2)
-    return future.result()

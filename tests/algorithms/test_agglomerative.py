@@ -1,4 +1,6 @@
+import signal
 import threading
+import time
 import tracemalloc
 
 import numpy as np
@@ -12,12 +14,27 @@ from clusterbench import Agglomerative
 from clusterbench.algorithms import agglomerative
 from clusterbench.errors import InputError
 from clusterbench.kernels.condensed import condensed_distances
-from tests.algorithms.linkage_oracle import UPDATES, agglomerate
+from tests.algorithms.linkage_oracle import UPDATES, agglomerate, assert_merges_closest_pairs
 from tests.algorithms.samples import sample
 from tests.kernels.spanning_oracle import SHAPES
 from tests.kernels.spanning_oracle import sample as shaped
 
 every_linkage = pytest.mark.parametrize("linkage", UPDATES)
+
+
+def scipys_labels(X, k, linkage):
+    tree = hierarchy.linkage(X, linkage)
+    tree[:, 2] = np.arange(len(tree))  # SciPy cuts by height, so make that the order of merging.
+    return hierarchy.fcluster(tree, k, "maxclust")
+
+
+def peak_memory(model, X):
+    model.fit(X)
+    tracemalloc.start()
+    model.fit(X)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 @every_linkage
@@ -26,9 +43,24 @@ def test_equals_the_oracle_and_scipy(linkage, seed):
     X, k = sample(seed, most_rows=200)
     labels = Agglomerative(k, linkage=linkage).fit_predict(X)
     assert_array_equal(labels, agglomerate(X, k, linkage))
-    tree = hierarchy.linkage(X, linkage)
-    tree[:, 2] = np.arange(len(tree))  # SciPy cuts by height, so make that the order of merging.
-    assert adjusted_rand_score(labels, hierarchy.fcluster(tree, k, "maxclust")) == 1
+    assert adjusted_rand_score(labels, scipys_labels(X, k, linkage)) == 1
+
+
+@every_linkage
+def test_equals_scipy_when_the_kernels_pause_and_resume(linkage):
+    X = shaped("normal", 2500, 40)
+    for k in (3, 1200):
+        labels = Agglomerative(k, linkage=linkage).fit_predict(X)
+        assert adjusted_rand_score(labels, scipys_labels(X, k, linkage)) == 1
+
+
+@pytest.mark.parametrize("linkage", ["ward", "median", "centroid", "single"])
+@pytest.mark.parametrize("seed", range(3))
+def test_among_ties_each_merge_joins_a_closest_pair(linkage, seed):
+    X = np.random.default_rng(seed).integers(4, size=(60, 3)).astype(float)
+    distinct = len(np.unique(X, axis=0))
+    cuts = [Agglomerative(k, linkage=linkage).fit_predict(X) for k in range(distinct, 0, -1)]
+    assert_merges_closest_pairs(X, cuts, linkage)
 
 
 @every_linkage
@@ -47,9 +79,9 @@ def test_an_offset_that_leaves_no_digits_for_means_changes_nothing(linkage, offs
     assert_array_equal(model.fit_predict(X + offset), model.fit_predict(X))
 
 
-@pytest.mark.parametrize("linkage", ["single", "complete", "average"])
+@pytest.mark.parametrize("linkage", ["complete", "average"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_kernels_of_a_long_fit_change_no_label(linkage, shape, monkeypatch):
+def test_the_kernels_of_a_long_fit_settle_ties_as_scipy_does(linkage, shape, monkeypatch):
     X = shaped(shape, 120, 3)
     models = [Agglomerative(k, linkage=linkage) for k in (2, 5, 30)]
     expected = [model.fit_predict(X) for model in models]
@@ -64,39 +96,27 @@ def test_the_distances_are_scipys(size):
 
 
 def test_the_distances_are_held_only_once():
-    X, model = shaped("normal", 1000, 2), Agglomerative(linkage="average")
+    X = shaped("normal", 2000, 4)
+    assert peak_memory(Agglomerative(linkage="average"), X) < 1.1 * pdist(X).nbytes
+
+
+@pytest.mark.parametrize("linkage", ["ward", "median", "centroid"])
+def test_memory_is_linear_in_the_rows(linkage):
+    X = shaped("normal", 4000, 4)
+    assert peak_memory(Agglomerative(linkage=linkage), X) < 20 * X.nbytes
+
+
+@pytest.mark.parametrize("linkage", ["ward", "median", "centroid"])
+def test_ctrl_c_stops_a_fit_that_would_take_minutes(linkage):
+    X, model = np.random.default_rng(0).random((200_000, 32)), Agglomerative(linkage=linkage)
     model.fit(X[:10])
-    tracemalloc.start()
-    model.fit(X)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 1.5 * pdist(X).nbytes
-
-
-def test_the_distances_are_measured_where_ctrl_c_and_the_thread_limit_reach(monkeypatch):
-    callers = []
-
-    def measure(points):
-        callers.append(threading.current_thread())
-        return pdist(points)
-
-    monkeypatch.setattr(agglomerative, "_BRIEF", 0)
-    monkeypatch.setattr(agglomerative, "condensed_distances", measure)
-    Agglomerative(2, linkage="average").fit(np.eye(3))
-    assert callers == [threading.current_thread()]
-
-
-def test_a_long_fit_runs_aside_and_passes_on_its_result_or_error(monkeypatch):
-    monkeypatch.setattr(agglomerative, "_BRIEF", 0)
-    X, k = sample(0, most_rows=100)
-    assert_array_equal(Agglomerative(k).fit_predict(X), agglomerate(X, k, "ward"))
-
-    def exhaust(*_):
-        raise MemoryError
-
-    monkeypatch.setattr(agglomerative.fastcluster, "linkage_vector", exhaust)
-    with pytest.raises(MemoryError):
-        Agglomerative(k).fit(X)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    start = time.monotonic()
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(X)
+    signal.signal(signal.SIGINT, earlier)
+    assert time.monotonic() - start < 30  # A deaf fit would raise too, but only at its end.
 
 
 @every_linkage
