@@ -90,6 +90,36 @@ def test_outputs_that_cannot_be_written_are_refused_early(read, tmp_path):
         check_output(tmp_path / "o.xlsx", read(npy(np.zeros(2**20 + 1, np.int8))))
 
 
+def test_dates_that_excel_lacks_stay_as_text(read, write):
+    days = [datetime.date(1850, 6, 1), datetime.date(1900, 1, 1), datetime.date(1900, 3, 1)]
+    times = [datetime.datetime.combine(day, datetime.time(9, 30)) for day in days]
+    file = read(parquet(day=days, time=times, x=[0.5, 1.5, 4.0]))
+    assert [row[:2] for row in sheet_rows(write(file, "o.xlsx"))[1:]] == [
+        ("1850-06-01", "1850-06-01 09:30:00"),
+        ("1900-01-01", "1900-01-01 09:30:00"),
+        (datetime.datetime(1900, 3, 1), times[2]),
+    ]
+
+
+LONG = "a" * 40_000
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        (f"x,note\n0.5,b\n1.5,{LONG}\n", "line 3, column 'note'"),
+        (f"x,{LONG}\n0.5,b\n1.5,c\n", "a heading"),
+        (parquet(x=[0.5], note=pyarrow.array([LONG]).dictionary_encode()), "'note'"),
+        (parquet(x=[0.5], note=[[0.25] * 10_000]), "'note'"),
+        (parquet(x=[0.5], note=[b"\x01" * 10_000]), "'note'"),
+    ],
+    ids=["text", "heading", "category", "list", "bytes"],
+)
+def test_a_cell_too_long_for_a_sheet_is_refused(read, tmp_path, content, place):
+    with pytest.raises(InputError, match=f"32,767 characters in a cell, and .*{place} has more"):
+        check_output(tmp_path / "o.xlsx", read(content))
+
+
 def test_a_failed_write_leaves_the_old_file(read, write, monkeypatch, tmp_path):
     def fail(*_):
         raise OSError(28, "No space left on device")
@@ -97,8 +127,9 @@ def test_a_failed_write_leaves_the_old_file(read, write, monkeypatch, tmp_path):
     file = read(CLEAN)
     (tmp_path / "o.csv").write_text("old")
     monkeypatch.setattr("clusterbench.datasets.userfile.write._lines", fail)
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(OSError, match="No space left") as caught:
         write(file, "o.csv")
+    assert caught.value.filename == str(tmp_path / "o.csv")
     assert (tmp_path / "o.csv").read_text() == "old"
     assert {path.name for path in tmp_path.iterdir()} == {"o.csv", "table.csv"}
 

@@ -37,16 +37,13 @@ def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
     every_row = np.zeros(len(user_file.clustered), np.int64)
     every_row[user_file.clustered] = labels
     clusters = arrow.with_nulls(every_row, user_file.clustered)
-    try:
-        with atomic_path(out) as scratch:
-            if out.suffix.lower() == ".xlsx":
-                write_xlsx(user_file, name, clusters, scratch)
-            elif out.suffix.lower() == ".parquet":
-                write_parquet(user_file, name, clusters, scratch)
-            else:
-                _write_text(user_file, name, clusters, scratch, _text_suffix(out))
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written: {error.strerror or error}") from None
+    with atomic_path(out) as scratch:
+        if out.suffix.lower() == ".xlsx":
+            write_xlsx(user_file, name, clusters, scratch)
+        elif out.suffix.lower() == ".parquet":
+            write_parquet(user_file, name, clusters, scratch)
+        else:
+            _write_text(user_file, name, clusters, scratch, _text_suffix(out))
     return name
 
 

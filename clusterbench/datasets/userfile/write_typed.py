@@ -1,12 +1,14 @@
 """Output in formats whose cells have types: xlsx and Parquet."""
 
 import datetime
+import io
 import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,8 @@ from clusterbench.datasets.userfile.arrow import (
     Column,
     as_text,
     contains,
+    from_strings,
+    has_number_type,
     matches,
     to_numpy,
     with_nulls,
@@ -28,6 +32,8 @@ from clusterbench.errors import InputError
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _LARGEST_EXACT = 10**15
+_FIRST_DAY = datetime.date(1900, 3, 1).toordinal()
+"""Excel has no dates before 1900, and takes that year for a leap year."""
 _MEASURED_ROWS, _WIDEST = 1_000, 40
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -38,37 +44,59 @@ _TIME_FORMATS = {
 
 
 def check_fits_sheet(table: Table, out: Path) -> None:
-    texts = [column for column in table.columns if column.type in (pa.string(), pa.large_string())]
-    longest = max((pc.max(pc.utf8_length(text)).as_py() or 0 for text in texts), default=0)
-    if (
-        table.n_rows >= _SHEET_ROWS
-        or len(table.columns) >= _SHEET_COLUMNS
-        or longest > _CELL_LENGTH
-    ):
-        raise InputError(
-            f"{out}: a sheet holds at most {_SHEET_ROWS:,} rows, {_SHEET_COLUMNS:,} columns and "
-            f"{_CELL_LENGTH:,} characters in a cell; write .csv or .parquet"
-        )
+    def refuse(excess: str) -> NoReturn:
+        raise InputError(f"{out}: a sheet holds at most {excess}; write .csv or .parquet")
+
+    if table.n_rows >= _SHEET_ROWS or len(table.columns) >= _SHEET_COLUMNS:
+        refuse(f"{_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns")
+    limit = f"{_CELL_LENGTH:,} characters in a cell"
+    if any(len(heading) > _CELL_LENGTH for heading in table.header or []):
+        refuse(f"{limit}, and a heading has more")
+    for index, column in enumerate(table.columns):
+        if not has_number_type(column):
+            text = _as_written(column)
+            too_long = np.flatnonzero(to_numpy(pc.utf8_length(text)) > _CELL_LENGTH)
+            if len(too_long):
+                refuse(f"{limit}, and {table.where(int(too_long[0]), index)} has more")
+
+
+def _as_written(column: Column) -> Column:
+    """Bytes are spelt as Python spells them, which takes more room than Arrow's text."""
+    if column.type in (pa.binary(), pa.large_binary()):
+        return pa.chunked_array([from_strings(list(map(str, column.to_pylist())))])
+    return as_text(column)
 
 
 def write_xlsx(user_file: UserFile, name: str, clusters: Column, path: Path) -> None:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     table = user_file.table
     columns = table.sheet_cells or [_cells(*column) for column in _with_numbers(user_file)]
     header: list[Sequence[object]] = [] if table.header is None else [[*table.header, name]]
     rows = [*header, *zip(*columns, clusters.to_pylist(), strict=True)]
-    settings = {"constant_memory": True, "remove_timezone": True}
-    with path.open("wb") as file, Workbook(file, settings) as book:
-        sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
-        for column, sample in enumerate(zip(*rows[:_MEASURED_ROWS], strict=True)):
-            sheet.set_column(column, column, _width(sample))
-        if header:
-            sheet.freeze_panes(1, 0)
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells):
-                _write_cell(sheet, row, column, cell, formats)
+    # On a full disk, an archive left half-written in a file would fail again as it is collected.
+    archive = io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        settings = {"constant_memory": True, "remove_timezone": True, "tmpdir": folder}
+        try:
+            with Workbook(archive, settings) as book:
+                _fill_sheet(book, rows, has_header=bool(header))
+        except FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(archive.getbuffer())
+
+
+def _fill_sheet(book: Any, rows: Sequence[Sequence[object]], has_header: bool) -> None:
+    sheet = book.add_worksheet()
+    formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
+    for column, sample in enumerate(zip(*rows[:_MEASURED_ROWS], strict=True)):
+        sheet.set_column(column, column, _width(sample))
+    if has_header:
+        sheet.freeze_panes(1, 0)
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            _write_cell(sheet, row, column, cell, formats)
 
 
 def _width(cells: Sequence[object]) -> int:
@@ -94,6 +122,8 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object, formats: dict[t
         isinstance(cell, int) and abs(cell) < _LARGEST_EXACT
     ):
         sheet.write_number(row, column, cell)
+    elif isinstance(cell, datetime.date) and cell.toordinal() < _FIRST_DAY:
+        sheet.write_string(row, column, str(cell))
     elif kind := next((kind for kind in formats if isinstance(cell, kind)), None):
         sheet.write_datetime(row, column, cell, formats[kind])
     elif cell is not None and cell != "":
@@ -106,7 +136,8 @@ def write_parquet(user_file: UserFile, name: str, clusters: Column, path: Path) 
     columns = [*(_one_type(*column) for column in _with_numbers(user_file)), clusters]
     names = [*user_file.table.names, name]
     repetitive = list(compress(names, map(_suits_dictionary, columns)))
-    write_table(pa.Table.from_arrays(columns, names), path, use_dictionary=repetitive)
+    with path.open("wb") as file:  # Arrow's own errors would name the scratch file.
+        write_table(pa.Table.from_arrays(columns, names), file, use_dictionary=repetitive)
 
 
 def _suits_dictionary(column: Column) -> bool:
