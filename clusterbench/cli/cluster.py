@@ -1,11 +1,7 @@
-import os
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import click
-
-from clusterbench.errors import InputError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 DEFAULT_MAX_K = 60
@@ -32,7 +28,11 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
     "-o", "--out", type=FILE, help="Write the rows with their clusters: .csv, .xlsx, .parquet..."
 )
 @click.option("--plot", type=FILE, metavar="FILE.png", help="Draw the clusters.")
-@click.option("--overwrite", is_flag=True, help="Let the output replace the input file.")
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Let -o and --plot replace a file that is not an unchanged output.",
+)
 @click.option(
     "--algorithm",
     metavar="NAME",
@@ -114,7 +114,10 @@ def cluster(
     """
     if k and max_k:
         raise click.UsageError("--max-k goes with -k auto")
-    _check_destinations(file, out, plot, overwrite)
+
+    from clusterbench.cli.destinations import check_destinations
+
+    check_destinations(file, out, plot, overwrite)
 
     from clusterbench.experiment.startup import load_sklearn
 
@@ -123,23 +126,4 @@ def cluster(
     from clusterbench.datasets.userfile import ReadOptions
 
     settings = Settings(k, max_k or DEFAULT_MAX_K, algorithm, effort, scale, seed)
-    cluster_file(file, ReadOptions(**read_options), settings, out, plot)
-
-
-def _check_destinations(file: Path, out: Path | None, plot: Path | None, overwrite: bool) -> None:
-    """Refuse, before any work, to write where we cannot or should not."""
-    if plot and plot.suffix.lower() != ".png":
-        raise InputError(f"{plot}: the plot's name must end in .png")
-    for path in filter(None, (out, plot)):
-        try:
-            # A path may lead back to the input through a folder that is yet to be made.
-            target = Path(os.path.realpath(path))
-            is_input = target.exists() and file.exists() and target.samefile(file)
-            if is_input and not (overwrite and path is out):
-                remedy = ", or add --overwrite to replace it" * (path is out)
-                raise InputError(f"{path} is the input file; choose another name{remedy}")
-            if target.exists():
-                target.open("r+b").close()  # It may be read-only, or held by a spreadsheet.
-            TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    cluster_file(file, ReadOptions(**read_options), settings, out, plot, overwrite)

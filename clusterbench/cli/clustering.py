@@ -13,6 +13,7 @@ import clusterbench
 from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.analysis.choose_k import choose_k
 from clusterbench.analysis.profiles import number_by_size
+from clusterbench.cli.destinations import output_path
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.prepare import Scale, scale
 from clusterbench.datasets.userfile import (
@@ -53,7 +54,12 @@ class Settings(NamedTuple):
 
 
 def cluster_file(
-    file: Path, options: ReadOptions, settings: Settings, out: Path | None, plot: Path | None
+    file: Path,
+    options: ReadOptions,
+    settings: Settings,
+    out: Path | None,
+    plot: Path | None,
+    overwrite: bool,
 ) -> None:
     estimator = _estimator(settings)
     if out:
@@ -80,9 +86,12 @@ def cluster_file(
     # The files come first, so that a reader who closes the pipe early still gets them.
     messages = ["No table was saved: -o FILE writes the rows with their clusters."]
     if out:
-        messages = [f"Wrote {out}, with the column {write_clusters(user_file, numbers, out)!r}."]
+        with output_path(out, overwrite) as scratch:
+            column = write_clusters(user_file, numbers, scratch)
+        messages = [f"Wrote {out}, with the column {column!r}."]
     if plot:
-        _draw(plot, data, points, numbers, settings)
+        with output_path(plot, overwrite) as scratch:
+            _draw(scratch, data, points, numbers, settings)
         messages.append(f"Wrote {plot}.")
 
     account = map(with_flags, user_file.account())

@@ -43,7 +43,7 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
             try:
                 (plan,) = workflow.plan_all([config], data)
                 require_same_config(plan, store, out)
-                require_own_folder(out / plan.experiment.name)
+                require_own_folder(plan, out / plan.experiment.name, plan.input_files)
                 if absent := {key for key in plan.fits if store.status(key) is None}:
                     plan = as_last_fitted(plan, store, absent)
                     if not all(map(store.status, plan.fits)):

@@ -35,6 +35,7 @@ def reproduce(
     with open_executor(1, None, out) as executor:
         from clusterbench.cli import workflow
         from clusterbench.experiment.config.load import configs_by_paper
+        from clusterbench.experiment.store import open_store
         from clusterbench.report import index
         from clusterbench.report.formats.terminal import print_table
 
@@ -58,7 +59,8 @@ def reproduce(
     if not check:
         for table in index.verdict_tables(by_paper):
             print_table(table)
-        say(f"Wrote {index.write_index(by_paper, out)}")
+        with open_store(out):  # for its lock
+            say(f"Wrote {index.write_index(by_paper, out)}")
     elif complete:
         same &= workflow.print_differences("claims", index.differences(by_paper, reference))
     if not complete:

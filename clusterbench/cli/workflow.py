@@ -15,7 +15,13 @@ from clusterbench.experiment.scoring import collect_results
 from clusterbench.experiment.store import Store, open_store, read_store, scratch_store
 from clusterbench.messages import count, first_lines, say
 from clusterbench.report.formats.terminal import print_table
-from clusterbench.report.publish import Publication, compose, require_own_folder, write_files
+from clusterbench.report.publish import (
+    Publication,
+    compose,
+    own_results,
+    require_own_folder,
+    write_files,
+)
 from clusterbench.report.reference import differences
 from clusterbench.report.table import Cell, Table
 from clusterbench.report.tables import headline_tables
@@ -53,8 +59,10 @@ def print_forecast(plans: Sequence[Plan], out: Path, fresh: bool) -> None:
 def run_all(
     plans: Sequence[Plan], executor: Executor, out: Path, fresh: bool, show_tables: bool
 ) -> list[Publication]:
-    for plan in plans:
-        require_own_folder(out / plan.experiment.name)
+    inputs = [path for plan in plans for path in plan.input_files]
+    with read_store(out):  # waits for any other command, and creates nothing
+        for plan in plans:
+            require_own_folder(plan, out / plan.experiment.name, inputs)
     publications = []
     with open_store(out) as store:
         for plan in plans:
@@ -100,14 +108,11 @@ def print_differences(name: str, lines: Sequence[str]) -> bool:
 def publish(plan: Plan, publication: Publication, store: Store, out: Path) -> list[Path]:
     """Write the files, remove those that an earlier version of the config left, and keep what
     `plot` needs to find the experiment again."""
-    name = plan.experiment.name
-    written = write_files(publication, out / name)
-    names = [path.name for path in written]
-    for stale in set(store.recall("files", name) or []) - set(names):
-        (out / name / stale).unlink(missing_ok=True)
-    store.remember("files", name, names)
+    folder = out / plan.experiment.name
+    with own_results(folder).replacing(plan.input_files) as staging:
+        written = write_files(publication, staging)
     remember_origin(plan, store, out)
-    return written
+    return [folder / path.name for path in written]
 
 
 def all_succeeded(publications: Sequence[Publication]) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from clusterbench.analysis.claims import Judgement
-from clusterbench.errors import InputError
 from clusterbench.files import write_text
 from clusterbench.report.claims import all_claims_table, claims_table, scoreboard
 from clusterbench.report.formats.csv import to_csv
 from clusterbench.report.formats.markdown import escape, to_markdown
+from clusterbench.report.ownership import OwnFiles
 from clusterbench.report.publish import Publication
+from clusterbench.report.recognise import is_index
 from clusterbench.report.reference import csv_differences, page_differences
 from clusterbench.report.table import Table
 
@@ -31,8 +32,7 @@ def verdict_tables(papers: Papers) -> list[Table]:
 
 
 def require_own_index(out: Path) -> None:
-    if (out / "README.md").exists() and not (out / "claims.csv").exists():
-        raise InputError(f"{out / 'README.md'} would be overwritten; choose another --out")
+    OwnFiles(out, "index", is_index).require_replaceable(["README.md", "claims.csv"])
 
 
 def write_index(papers: Papers, out: Path) -> Path:
@@ -43,8 +43,9 @@ def write_index(papers: Papers, out: Path) -> Path:
             f"- [{escape(p.results.title)}]({p.results.name}/README.md)\n" for p in publications
         ]
         blocks += [f"## {escape(paper)}\n", "".join(links), to_markdown(table)]
-    write_text(out / "claims.csv", to_csv(all_claims_table(_judgements(papers))))
-    write_text(out / "README.md", "\n".join(blocks))
+    with OwnFiles(out, "index", is_index).replacing() as staging:
+        write_text(staging / "claims.csv", to_csv(all_claims_table(_judgements(papers))))
+        write_text(staging / "README.md", "\n".join(blocks))
     return out / "README.md"
 
 

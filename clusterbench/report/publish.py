@@ -8,6 +8,7 @@ from clusterbench.analysis.claims import Judgement, judge_claims
 from clusterbench.analysis.summary import Summaries, summarise
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.claims import Claim
+from clusterbench.experiment.plan import Plan
 from clusterbench.experiment.results import Results
 from clusterbench.files import write_text
 from clusterbench.report.claims import claims_table
@@ -15,11 +16,15 @@ from clusterbench.report.figures import draw_figures
 from clusterbench.report.formats.csv import to_csv
 from clusterbench.report.formats.latex import to_latex
 from clusterbench.report.formats.markdown import to_markdown
+from clusterbench.report.ownership import OwnFiles
 from clusterbench.report.page import write_page
+from clusterbench.report.recognise import is_result
 from clusterbench.report.runs import RUNS_FILE, runs_csv
 from clusterbench.report.statistics import build_statistics
 from clusterbench.report.table import Table
 from clusterbench.report.tables import build_tables
+
+_FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,33 @@ def compose(results: Results, claims: Sequence[Claim]) -> Publication:
     return Publication(results, summaries, judgements, verdicts, tables, statistics)
 
 
-def require_own_folder(folder: Path) -> None:
-    """Refuse a folder in which our files could replace the user's."""
-    if folder.exists() and not (folder / RUNS_FILE).exists() and any(folder.glob("[!.]*")):
+def own_results(folder: Path) -> OwnFiles:
+    return OwnFiles(folder, "results", is_result)
+
+
+def require_own_folder(plan: Plan, folder: Path, inputs: Sequence[Path]) -> None:
+    """Refuse, before any fit, a folder in which our files could replace the user's."""
+    own = own_results(folder)
+    own.require_replaceable(_possible_names(plan), inputs)
+    if not own.entries() and any(folder.glob("[!.]*")):
         raise InputError(f"{folder} holds files that clusterbench did not write; use another --out")
+
+
+def _possible_names(plan: Plan) -> list[str]:
+    """Which of the default tables and figures there will be is known only after fitting."""
+    config = plan.experiment.config
+    tables = [table.name for table in config.tables or []]
+    if config.tables is None:
+        is_one_case = len({(case.name, k) for case in plan.cases for k in case.ks}) == 1
+        tables = ["datasets", *(["results"] if is_one_case else config.metrics)]
+    tables += ["statistics-ranks", "statistics-control", "statistics-intervals"]
+    tables += ["claims"] * bool(config.claims)
+    figures = [plot.name for plot in config.plots or []]
+    if config.plots is None:
+        figures = ["clusters", "cost-time", "spread", "bars", "by-k"]
+        figures += [f"critical-difference-{metric}" for metric in config.metrics]
+    names = [f"{table}.{suffix}" for table in tables for suffix in _FORMATS]
+    return [RUNS_FILE, "report.html", "README.md", *names, *(f"{name}.png" for name in figures)]
 
 
 def write_files(publication: Publication, folder: Path) -> list[Path]:
@@ -64,7 +92,7 @@ def write_files(publication: Publication, folder: Path) -> list[Path]:
 
 def write_table(table: Table, folder: Path) -> list[Path]:
     paths = []
-    for suffix, render in {"md": to_markdown, "csv": to_csv, "tex": to_latex}.items():
+    for suffix, render in _FORMATS.items():
         paths.append(folder / f"{table.name}.{suffix}")
         write_text(paths[-1], render(table))
     return paths

@@ -70,6 +70,7 @@ def project(tmp_path, monkeypatch, uci):
     folder.mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.delenv("CLUSTERBENCH_DATA", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     project = Project(folder)
     yield project
     for process in project.processes:

@@ -1,6 +1,10 @@
 """The bundled configs, against values that were measured with other programs."""
 
+import shutil
+
 import pandas as pd
+
+from tests.conftest import ROOT
 
 
 def test_table4_agrees_with_the_check_values(project, data_dir):
@@ -15,6 +19,7 @@ def test_table4_agrees_with_the_check_values(project, data_dir):
 
 
 def test_reproduce_without_the_uci_files_judges_what_it_can(project):
+    shutil.copytree(ROOT / "results" / "reference", "results")  # ours, though it has no store
     result = project("reproduce", "dissimilarity", status=1)
     assert "seeds_dataset.txt" in result.stderr
     claims = pd.read_csv("results/claims.csv").set_index("claim")
@@ -24,9 +29,5 @@ def test_reproduce_without_the_uci_files_judges_what_it_can(project):
     assert claims.loc["Accuracy on Seeds", "verdict"] == "not testable"
     assert claims.loc["Accuracy on Seeds", "measured"] == "Seeds was unavailable"
     assert "(dissimilarity/README.md)" in project.read("results/README.md")
-
-
-def test_reproduce_keeps_a_readme_of_the_users(project):
-    project.write("README.md", "mine")
-    assert "would be overwritten" in project("reproduce", "--out", ".", status=2).stderr
-    assert project.read("README.md") == "mine"
+    project.edit("results/README.md", "Verdicts", "My verdicts")
+    assert "has been edited" in project("reproduce", status=2).stderr

@@ -1,0 +1,67 @@
+"""Where `cluster` may write.
+
+Each file that it writes leaves a receipt in the user's state folder: an empty file, named by the
+digest of the output's name and content. So an unchanged output is known, even in a moved folder.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import file_digest, sha256
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from platformdirs import user_state_path
+
+from clusterbench.errors import InputError
+from clusterbench.files import atomic_path, same_file
+
+
+def check_destinations(file: Path, out: Path | None, plot: Path | None, overwrite: bool) -> None:
+    """Refuse, before any work, to write where we cannot or should not."""
+    if plot and plot.suffix.lower() != ".png":
+        raise InputError(f"{plot}: the plot's name must end in .png")
+    for path in filter(None, (out, plot)):
+        try:
+            if same_file(path, file) and not (overwrite and path is out):
+                remedy = ", or add --overwrite to replace it" * (path is out)
+                raise InputError(f"{path} is the input file; choose another name{remedy}")
+            _require_replaceable(path, overwrite)
+            folders = Path(os.path.realpath(path)).parents
+            TemporaryFile(dir=next(folder for folder in folders if folder.exists())).close()
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+@contextmanager
+def output_path(path: Path, overwrite: bool) -> Iterator[Path]:
+    """As `atomic_path`, and leaves a receipt."""
+    with atomic_path(path) as scratch:
+        yield scratch
+        _require_replaceable(path, overwrite)  # It may have been edited while we worked.
+        with suppress(OSError):  # Without a receipt, replacing it merely takes --overwrite.
+            receipt = _receipt(path, scratch)
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()
+
+
+def _require_replaceable(path: Path, overwrite: bool) -> None:
+    target = Path(os.path.realpath(path))
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise InputError(f"{path}: cannot be written: not a regular file")
+    target.open("r+b").close()  # It may be read-only, or held by a spreadsheet.
+    if not overwrite and not _receipt(path, target).exists():
+        raise InputError(
+            f"{path} exists, and is not an unchanged output of `cluster`; "
+            "choose another name, or add --overwrite to replace it"
+        )
+
+
+def _receipt(path: Path, content: Path) -> Path:
+    """The name counts, so that a copy that the user keeps under another is safe."""
+    name = os.fsencode(path.resolve().name)
+    with content.open("rb") as stream:
+        digest = sha256(file_digest(stream, "sha256").digest() + name).hexdigest()
+    return user_state_path("clusterbench") / "outputs" / digest
