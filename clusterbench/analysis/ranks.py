@@ -74,14 +74,20 @@ def _sign_test(ranks: np.ndarray) -> float:
 def _iman_davenport(ranks: np.ndarray) -> float:
     """Friedman's test in the form of an F statistic, which is less conservative than his χ²."""
     n, k = ranks.shape
-    if (ranks == ranks[0]).all():
-        # F would be infinite and p zero, however few the data sets. So take the exact chance
-        # that all the others repeat the order of the first.
-        tied = np.unique(ranks[0], return_counts=True)[1]
-        return (math.prod(map(math.factorial, tied)) / math.factorial(k)) ** (n - 1)
+    # With few data sets that agree, F gives a p that no outcome could have, even 0. The true p is
+    # at least the chance of these very ranks, whichever algorithm has which column of them.
+    least_p = _n_orders(ranks.T) / math.prod(map(_n_orders, ranks))
+    if (ranks == ranks[0]).all():  # F is infinite.
+        return least_p
     chi2 = stats.friedmanchisquare(*ranks.T).statistic  # Corrected for ties.
     f = (n - 1) * chi2 / (n * (k - 1) - chi2)
-    return float(stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
+    return max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), least_p)
+
+
+def _n_orders(items: np.ndarray) -> int:
+    """In how many distinct orders these numbers, or these rows, can stand."""
+    repeats = np.unique(items, axis=0, return_counts=True)[1]
+    return math.factorial(len(items)) // math.prod(map(math.factorial, repeats))
 
 
 @cache

@@ -59,6 +59,13 @@ def test_the_same_order_on_every_data_set_gets_its_exact_p_and_not_zero(row):
     assert rank(scores("cost", [row] * 3)).p == pytest.approx(unanimous / len(outcomes))
 
 
+def test_few_data_sets_get_no_p_below_the_exact_one():
+    matrix = [(1, 2, 3), (1, 2, 3), (1.5, 1.5, 3)]  # F alone gives 0.004.
+    outcomes = np.array(list(product(*map(permutations, matrix))))
+    spreads = (outcomes.sum(axis=1) ** 2).sum(axis=1)
+    assert rank(scores("cost", matrix)).p == pytest.approx((spreads >= spreads[0]).mean())
+
+
 @pytest.mark.parametrize(("ties", "p"), [(0, 2 / 64), (1, 2 / 64), (2, 18 / 256), (3, 18 / 256)])
 def test_two_algorithms_get_the_sign_test_with_ties_split(ties, p):
     assert rank(scores("cost", [[1, 2]] * 6 + [[1, 1]] * ties)).p == pytest.approx(p)
