@@ -168,6 +168,8 @@ def test_a_pivots_margins_are_no_record_and_no_feature(read, how, name):
     long = SHOPS.melt(ignore_index=False).reset_index()
     pivot = long.pivot_table("value", "shop", "variable", how, margins=True, margins_name=name)
     assert values(read(pivot.to_csv())) == SHOPS.sort_index().to_numpy().tolist()
+    rearranged = pivot.reset_index().iloc[:, ::-1].rename(columns=str.upper)
+    assert read(rearranged.to_csv(index=False)).dataset.features.shape == POINTS.shape
 
 
 def test_a_measured_total_is_no_margin(read):

@@ -27,6 +27,7 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 # A value and what ends it: a separator, a comment or the end of the line.
 _BEFORE_COMMA = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(?:(,)|%|$)""")
 _BEFORE_SPACE = re.compile(rf"""({_QUOTED}|(?!['"])[^\s%]*+)(?:\s*+(?:%|$)|(\s+))""")
+_SPECIAL = re.compile(r"""['"%{]""")
 _PLAIN = f"{string.ascii_letters}{string.digits}+-._?,\r\n".encode()
 """Data of these bytes alone has no quotes, escapes, padding or comments, and so is CSV."""
 
@@ -72,10 +73,12 @@ def _attributes(data: bytes) -> tuple[list[str], list[Kind], int]:
 
 
 def _values(line: str, number: int, has_commas: bool) -> list[str]:
-    if not re.search(r"""['"%{]""", line):  # most lines, and this is quicker
+    if not (special := _SPECIAL.search(line)):
         values = [value.strip() for value in line.split("," if has_commas else None)]
     else:
-        values, at, pattern = [], 0, _BEFORE_COMMA if has_commas else _BEFORE_SPACE
+        at = line.rfind(",", 0, special.start()) + 1 if has_commas else 0
+        values = [value.strip() for value in line[:at].split(",")[:-1]]  # quicker than the pattern
+        pattern = _BEFORE_COMMA if has_commas else _BEFORE_SPACE
         while found := pattern.match(line, at):
             if found[1].startswith("{"):
                 form = "ARFF with row weights" if values else "sparse ARFF"

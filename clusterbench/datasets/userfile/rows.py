@@ -67,14 +67,13 @@ def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray,
 def find_margins(table: Table, numbers: dict[int, Numbers], records: np.ndarray) -> list[int]:
     """A pivot table's columns of totals, which share their name with its row of totals."""
     below = table.n_rows - int(records[::-1].argmax())
-    name = table.cell(below, 0).strip() if below < table.n_rows else ""
-    if not _TOTAL.fullmatch(name):
-        return []
-    named = [column for column in numbers if table.names[column] == name]
-    if name == "All" or not named:
+    cells = _cells(table, below) if below < table.n_rows else []
+    names = {cell.strip().casefold() for cell in cells if _TOTAL.fullmatch(cell)}
+    named = [column for column in numbers if table.names[column].casefold() in names]
+    if "all" in names or not named:
         return named
     # Other names are also those of measurements, such as an order's total.
-    parts = [n.values[records] for column, n in numbers.items() if 0 < column < named[0]]
+    parts = [n.values[records] for column, n in numbers.items() if column not in named]
     with np.errstate(over="ignore", invalid="ignore"):
         sums = np.nansum(parts, axis=0)
         adds_up = np.allclose(sums, numbers[named[0]].values[records], rtol=_ROUNDING)
@@ -154,7 +153,7 @@ def _is_total(table: Table, row: int, numbers: dict[int, Numbers], parts: np.nda
         _TOTAL.fullmatch(cell) and matches(as_text(column), f"^{cell}$").sum() == 1
         for cell, column in zip(_cells(table, row), table.columns, strict=False)
     )
-    if is_named and row == table.n_rows - 1 and table.cell(row, 0) == "All":
+    if is_named and row == table.n_rows - 1 and "All" in _cells(table, row):
         return True  # pandas works out this margin from the raw data, so it need not add up
     present = [n.values for n in numbers.values() if not np.isnan(n.values[row])]
     n_agreeing, tolerance = 0, _ROUNDING if is_named else 1e-6
