@@ -17,7 +17,7 @@ def open_executor(jobs: int, scheduler: str | None, out: Path) -> closing[Execut
     if find_spec("distributed") is None:
         raise InputError('--scheduler needs Dask: in the clone, run pip install ".[dask]"')
 
-    from clusterbench.experiment.execution.cluster import DaskExecutor
+    from clusterbench.experiment.execution.on_dask import DaskExecutor
 
     owner = sha256(f"{socket.gethostname()} {out.resolve()}".encode()).hexdigest()[:16]
     return closing(DaskExecutor(scheduler, owner))

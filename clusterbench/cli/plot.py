@@ -44,21 +44,21 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
                 (plan,) = workflow.plan_all([config], data)
                 require_same_config(plan, store, out)
                 require_own_folder(plan, out / plan.experiment.name, plan.input_files)
-                if absent := {key for key in plan.fits if store.status(key) is None}:
-                    plan = as_last_fitted(plan, store, absent)
-                    if not all(map(store.status, plan.fits)):
-                        to_do = count(len(absent), "fit")
-                        raise InputError(f"{config} has {to_do} to do; run it first")
+                cache = as_last_fitted(plan, store)
+                if absent := cache.plan.fits.keys() - cache.statuses.keys():
+                    raise InputError(
+                        f"{config} has {count(len(absent), 'fit')} to do; run it first"
+                    )
             except InputError as error:
                 # One experiment that has been edited or removed must not hold up the others.
                 say(f"Error: {error}")
                 status = 2
                 continue
-            if plan.earlier_code:
-                names = ", ".join(plan.earlier_code)
-                say(f"{config}: drawing fits made by earlier code ({names}); run it to refit.")
-            publication = compose(collect_results(plan, store), plan.experiment.config.claims)
-            for path in workflow.publish(plan, publication, store, out):
+            if cache.earlier_code:
+                names = ", ".join(cache.earlier_code)
+                say(f"{config}: drawing fits of earlier code or files ({names}); run it to refit.")
+            publication = compose(collect_results(cache), plan.experiment.config.claims)
+            for path in workflow.publish(cache, publication, out):
                 if path.suffix == ".png":
                     click.echo(path)
             workflow.say_gaps(publication)

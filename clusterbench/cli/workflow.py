@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clusterbench.errors import InputError
+from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.bundled import find_config
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.execution.executor import Executor
@@ -12,7 +13,7 @@ from clusterbench.experiment.origin import remember_origin, require_same_config
 from clusterbench.experiment.plan import Plan, make_plan
 from clusterbench.experiment.runner import fit_missing, forecast, missing_fits, workload
 from clusterbench.experiment.scoring import collect_results
-from clusterbench.experiment.store import Store, open_store, read_store, scratch_store
+from clusterbench.experiment.store import open_store, read_store, scratch_store
 from clusterbench.messages import count, first_lines, say
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.publish import (
@@ -41,6 +42,7 @@ def plan_all(configs: Sequence[str], data_dir: Path) -> list[Plan]:
 def print_forecast(plans: Sequence[Plan], out: Path, fresh: bool) -> None:
     with read_store(out) as store:
         for plan in plans:
+            cache = Cache(plan, store)
             rows = [
                 [
                     Cell(dataset),
@@ -49,10 +51,10 @@ def print_forecast(plans: Sequence[Plan], out: Path, fresh: bool) -> None:
                     Cell(str(n), n),
                     Cell(why),
                 ]
-                for dataset, algorithm, cached, n, why in forecast(plan, store, fresh)
+                for dataset, algorithm, cached, n, why in forecast(cache, fresh)
             ]
             columns = ["Data set", "Algorithm", "Cached", "To fit", "Why"]
-            title = f"{plan.experiment.name}: {workload(plan, missing_fits(plan, store, fresh))}"
+            title = f"{plan.experiment.name}: {workload(plan, missing_fits(cache, fresh))}"
             print_table(Table("plan", title, columns, rows, keys=2))
 
 
@@ -68,11 +70,12 @@ def run_all(
         for plan in plans:
             require_same_config(plan, store, out)
         for plan in plans:
-            publication = _fit_and_compose(plan, store, executor, fresh)
+            cache = Cache(plan, store)
+            publication = _fit_and_compose(cache, executor, fresh)
             if show_tables:
                 for table in headline_tables(publication.results, publication.tables):
                     print_table(table)
-            publish(plan, publication, store, out)
+            publish(cache, publication, out)
             say(f"{plan.experiment.name}: wrote {out / plan.experiment.name / 'report.html'}")
             say_gaps(publication)
             publications.append(publication)
@@ -90,7 +93,7 @@ def check_all(
     with scratch_store() as store:
         for plan in plans:
             name = plan.experiment.name
-            publication = _fit_and_compose(plan, store, executor, fresh=False)
+            publication = _fit_and_compose(Cache(plan, store), executor, fresh=False)
             same &= print_differences(name, differences(publication, reference / name))
             say_gaps(publication)
             publications.append(publication)
@@ -105,13 +108,13 @@ def print_differences(name: str, lines: Sequence[str]) -> bool:
     return not lines
 
 
-def publish(plan: Plan, publication: Publication, store: Store, out: Path) -> list[Path]:
+def publish(cache: Cache, publication: Publication, out: Path) -> list[Path]:
     """Write the files, remove those that an earlier version of the config left, and keep what
     `plot` needs to find the experiment again."""
-    folder = out / plan.experiment.name
-    with own_results(folder).replacing(plan.input_files) as staging:
+    folder = out / cache.plan.experiment.name
+    with own_results(folder).replacing(cache.input_files) as staging:
         written = write_files(publication, staging)
-    remember_origin(plan, store, out)
+    remember_origin(cache.plan, cache.store, out)
     return [folder / path.name for path in written]
 
 
@@ -119,9 +122,9 @@ def all_succeeded(publications: Sequence[Publication]) -> bool:
     return all((one.results.runs["status"] == OK).all() for one in publications)
 
 
-def _fit_and_compose(plan: Plan, store: Store, executor: Executor, fresh: bool) -> Publication:
-    fit_missing(plan, store, executor, fresh)
-    return compose(collect_results(plan, store), plan.experiment.config.claims)
+def _fit_and_compose(cache: Cache, executor: Executor, fresh: bool) -> Publication:
+    fit_missing(cache, executor, fresh)
+    return compose(collect_results(cache), cache.plan.experiment.config.claims)
 
 
 def say_gaps(publication: Publication) -> None:

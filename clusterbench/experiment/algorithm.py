@@ -1,26 +1,32 @@
 """An entry of a config's `algorithms`, resolved to code and checked parameters."""
 
-import inspect
 import itertools
 import math
+import os
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.code.importer import Code
-from clusterbench.experiment.code.snapshot import import_class
-from clusterbench.experiment.config.problems import ProblemAt
+from clusterbench.experiment.code.code import Code
+from clusterbench.experiment.code.interface import Interface, class_in
+from clusterbench.experiment.code.packages import OURS
+from clusterbench.experiment.code.reads import digest_of_file
+from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.experiment.config.schema import AlgorithmSpec
-from clusterbench.experiment.fit import SEED_NAMES
+from clusterbench.experiment.execution.inspection import inspect_classes
 from clusterbench.messages import say
 
 MAX_GRID = 1_000
 
 # The first that a class has is the one used: SpectralClustering has n_components as well.
 K_NAMES = ("n_clusters", "num_clusters", "k", "K", "n_components")
+SEED_NAMES = ("random_state", "seed", "random_seed", "rng")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,25 +47,63 @@ class Algorithm:
         given = {self.k_name: k, self.seed_name: seed}
         return {**self.params, **{name: value for name, value in given.items() if name}}
 
+    @property
+    def call(self) -> str:
+        """How the class is called, such as `Mine(trim=0.1, rng=<seed>)`."""
+        given = {self.k_name: "<number of clusters>", self.seed_name: "<seed>"}
+        values = {name: repr(value) for name, value in self.params.items()} | given
+        arguments = ", ".join(f"{name}={value}" for name, value in values.items() if name)
+        return f"{self.code.class_name}({arguments})"
 
-def resolve(spec: AlgorithmSpec, folder: Path) -> list[Algorithm]:
-    """One algorithm for each combination in the entry's grid."""
+
+def resolve_all(
+    specs: Sequence[AlgorithmSpec], folder: Path, problems: Problems
+) -> dict[str, list[Algorithm]]:
+    """By entry, one algorithm for each combination in its grid."""
+    inspected = inspect_classes(map(_class_path, specs), folder)
+    families = {}
+    modules: dict[str, str] = {}
+    for index, spec in enumerate(specs):
+        with problems.at("algorithms", index):
+            if isinstance(found := inspected[_class_path(spec)], str):
+                raise InputError(found)
+            code, interface = found
+            # Equal files under two names may each read a file of their own name.
+            if modules.setdefault(code.digest, code.module) != code.module:
+                code = replace(code, place=f"{code.place}/{code.module}")
+            families[spec.title] = _family(spec, _with_depends(code, spec.depends), interface)
+    return families
+
+
+def _class_path(spec: AlgorithmSpec) -> str:
     builtin = BUILTINS.get(spec.target)
-    cls, code = import_class(
-        f"clusterbench.{builtin.class_name}" if builtin else spec.target, folder
-    )
-    parameters, takes_any = _parameters(cls)
-    if not takes_any:
-        for section, names in ("params", spec.params), ("grid", spec.grid):
-            for name in names:
-                if name not in parameters:
-                    raise ProblemAt((section, name), unknown_name("parameter", name, parameters))
+    return f"{OURS}.{builtin.class_name}" if builtin else spec.target
+
+
+def _with_depends(code: Code, names: Sequence[str]) -> Code:
+    reads, environment = dict(code.reads), {}
+    for index, name in enumerate(names):
+        if (path := code.folder / name).exists():
+            for file in path.rglob("*") if path.is_dir() else [path]:
+                if file.is_file() and "__pycache__" not in file.parts:
+                    reads[f"beside:{Path(name, file.relative_to(path))}"] = digest_of_file(file)
+        elif name in os.environ or re.fullmatch(r"\$\w+|[A-Z_][A-Z0-9_]*", name):
+            environment[name.lstrip("$")] = os.environ.get(name.lstrip("$"))
+        else:
+            raise ProblemAt(("depends", index), f"no file {path}; write a variable as $NAME")
+    return replace(code, reads=reads, environment=environment)
+
+
+def _family(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algorithm]:
+    for section, names in ("params", spec.params), ("grid", spec.grid):
+        for name in names:
+            _require_parameter(name, interface, (section, name))
     if (size := math.prod(map(len, spec.grid.values()))) > MAX_GRID:
         raise ProblemAt(("grid",), f"has {size:,} combinations; the limit is {MAX_GRID:,}")
+    k_name = _parameter_for("k_parameter", spec, K_NAMES, interface)
+    seed_name = _parameter_for("seed_parameter", spec, SEED_NAMES, interface)
 
-    if not set(K_NAMES) & set(parameters):
-        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
-
+    builtin = BUILTINS.get(spec.target)
     algorithms = []
     for values in itertools.product(*spec.grid.values()):
         choice = dict(zip(spec.grid, values, strict=True))
@@ -69,50 +113,60 @@ def resolve(spec: AlgorithmSpec, folder: Path) -> list[Algorithm]:
             name=f"{spec.title} ({suffix})" if choice else spec.title,
             code=code,
             params=params,
-            k_name=_open_parameter(K_NAMES, parameters, params),
-            seed_name=_open_parameter(SEED_NAMES, parameters, params),
+            k_name=None if k_name in params else k_name,
+            seed_name=None if seed_name in params else seed_name,
             note=spec.note or (builtin.note if builtin else ""),
         )
-        _check_arguments(cls, algorithm)
+        _check_arguments(algorithm, interface)
         algorithms.append(algorithm)
+
+    if not k_name:
+        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
+    elif code.is_plugin and (first := algorithms[0]).k_name:
+        seed = f"the seed as {first.seed_name!r}" if first.seed_name else "no seed"
+        say(f"{spec.title} gets the number of clusters as {first.k_name!r}, and {seed}.")
     return algorithms
 
 
-def _parameters(cls: type) -> tuple[list[str], bool]:
-    """The constructor's parameters, with those that `**kwargs` hands on to a base class.
-
-    Also returns whether the keywords end in a `**kwargs` that no base class accounts for.
-    """
-    names: list[str] = []
-    takes_any = False
-    for base in cls.__mro__[:-1]:
-        if "__init__" not in vars(base):
-            continue
-        own = list(inspect.signature(vars(base)["__init__"]).parameters.values())[1:]
-        names += [one.name for one in own if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)]
-        takes_any = any(one.kind is one.VAR_KEYWORD for one in own)
-        if not takes_any:
-            break
-    return names, takes_any
-
-
-def _open_parameter(
-    candidates: Sequence[str], parameters: Sequence[str], fixed: Mapping[str, Any]
+def _parameter_for(
+    key: str, spec: AlgorithmSpec, usual_names: Sequence[str], interface: Interface
 ) -> str | None:
-    name = next((name for name in candidates if name in parameters), None)
-    return None if name in fixed else name
+    """The parameter that the entry names under `key`, or else the first usual one."""
+    if key not in spec.model_fields_set:
+        return next((name for name in usual_names if name in interface.parameters), None)
+    if (name := getattr(spec, key)) in (None, "none"):
+        return None
+    _require_parameter(name, interface, (key,))
+    return name
 
 
-def _check_arguments(cls: type, algorithm: Algorithm) -> None:
-    """Find now what would otherwise fail every fit."""
-    if not hasattr(cls, "fit") and not hasattr(cls, "fit_predict"):
-        raise InputError(f"{cls.__name__} has neither a 'fit' nor a 'fit_predict' method")
-    arguments = algorithm.arguments(k=2, seed=0)
+def _require_parameter(name: str, interface: Interface, place: tuple[str, ...]) -> None:
+    if name not in interface.parameters and not interface.takes_any:
+        raise ProblemAt(place, unknown_name("parameter", name, interface.parameters))
+
+
+def _check_arguments(algorithm: Algorithm, interface: Interface) -> None:
+    """Find now what would otherwise fail every fit. A plug-in's values are left to its fits."""
+    code, arguments = algorithm.code, algorithm.arguments(k=2, seed=0)
     try:
-        inspect.signature(cls).bind(**arguments)
-        # Only a worker runs a plug-in. And a subclass may have outgrown the checks it inherits.
-        has_checks = vars(cls).keys() & {"_validate_params", "_parameter_constraints"}
-        if has_checks and not algorithm.code.sources:
-            cls(**arguments)._validate_params()
+        for name in interface.required:
+            if name not in arguments:
+                raise TypeError(f"missing a required argument: {name!r}")
+        if code.package == OURS:
+            cls = class_in(code.module, code.class_name)
+            if "_validate_params" in vars(cls):
+                cls(**arguments)._validate_params()
+        elif not code.is_plugin:
+            _check_with_scikit_learn(class_in(code.module, code.class_name)(**arguments))
     except Exception as error:
-        raise ProblemAt(("params",), f"{cls.__name__} rejects its parameters: {error}") from None
+        problem = f"{code.class_name} rejects its parameters: {error}"
+        raise ProblemAt(("params",), problem) from None
+
+
+def _check_with_scikit_learn(estimator: Any) -> None:
+    """Its `fit` checks the parameters before it looks at the data."""
+    try:
+        estimator.fit(np.empty((0, 1)))
+    except Exception as error:
+        if type(error).__name__ == "InvalidParameterError":
+            raise

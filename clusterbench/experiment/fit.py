@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clusterbench.experiment.code.reads import Reads
+
 OK = "ok"
-SEED_NAMES = ("random_state", "seed", "random_seed")
 
 
 class Fit(NamedTuple):
@@ -19,6 +20,8 @@ class Fit(NamedTuple):
     k: int | None
     seed: int | None
     """None for a deterministic algorithm."""
+    group: str
+    """Equal for fits that differ only in their seeds."""
 
 
 class Outcome(NamedTuple):
@@ -34,3 +37,6 @@ class Outcome(NamedTuple):
     """Whether no other fit ran beside it."""
     labels: np.ndarray | None = None
     starts: np.ndarray | None = None
+    reads: Reads | None = None
+    warnings: Mapping[tuple[str, int], str] = {}
+    """By the file and the line that gave them. They are not stored."""

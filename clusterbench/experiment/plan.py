@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbench.experiment.algorithm import Algorithm
-from clusterbench.experiment.code.importer import Code
+from clusterbench.experiment.code.code import Code
+from clusterbench.experiment.code.reads import path_of
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.data import Case, load_cases
 from clusterbench.experiment.fit import Fit
@@ -39,15 +40,6 @@ class Plan:
         return {run.fit.key: run.fit for run in self.runs if run.fit}
 
     @cached_property
-    def earlier_code(self) -> dict[str, str]:
-        """By algorithm, the digest of the code that made its fits, where that is not today's."""
-        return {
-            run.algorithm.name: run.fit.code
-            for run in self.runs
-            if run.fit and run.fit.code != run.algorithm.code.digest
-        }
-
-    @property
     def inputs(self) -> dict[str, np.ndarray | Code]:
         """The data and the code that fits refer to, by digest."""
         data = {case.digest: case.data.features for case in self.cases if case.data}
@@ -58,8 +50,10 @@ class Plan:
         """The user's files that the experiment reads, which no output may replace."""
         experiment = self.experiment
         data = [experiment.folder / one.file for one in experiment.config.datasets if one.file]
-        sources = [source for one in experiment.algorithms for source in one.code.sources.values()]
-        return [experiment.document.path, *data, *(Path(one.path) for one in sources if one.path)]
+        codes = {algorithm.code for algorithm in experiment.algorithms}
+        sources = [Path(one.path) for code in codes for one in code.sources.values() if one.path]
+        reads = [path_of(name, code) for code in codes for name in code.reads]
+        return [experiment.document.path, *data, *sources, *filter(None, reads)]
 
 
 def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
@@ -81,4 +75,5 @@ def make_run(case: Case, algorithm: Algorithm, k: int | None, seed: int | None, 
     arguments = algorithm.arguments(k, seed)
     identity = json.dumps([case.digest, code, arguments], sort_keys=True)
     key = sha256(identity.encode()).hexdigest()[:32]
-    return Run(case, algorithm, k, seed, Fit(key, case.digest, code, arguments, k, seed))
+    group = f"{case.digest} {k} {algorithm.name}"
+    return Run(case, algorithm, k, seed, Fit(key, case.digest, code, arguments, k, seed, group))

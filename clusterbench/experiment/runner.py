@@ -2,15 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.execution.executor import Executor, execute
 from clusterbench.experiment.fit import OK, Fit
 from clusterbench.experiment.plan import Plan, Run, make_run
 from clusterbench.experiment.store import Store
-from clusterbench.messages import count, progress, say
+from clusterbench.messages import count, first_lines, progress, say
 
 
 class Forecast(NamedTuple):
@@ -21,44 +22,66 @@ class Forecast(NamedTuple):
     why: str
 
 
-def fit_missing(plan: Plan, store: Store, executor: Executor, fresh: bool) -> None:
+def fit_missing(cache: Cache, executor: Executor, fresh: bool) -> None:
     """Fit whatever has no successful result yet; with `fresh`, everything."""
-    name = plan.experiment.name
-    missing = missing_fits(plan, store, fresh)
+    plan, name = cache.plan, cache.plan.experiment.name
+    missing = missing_fits(cache, fresh)
     say(f"{name}: {workload(plan, missing)}")
     if missing:
-        executor.prepare(plan.inputs, plan.experiment.config.timeout)
-        with progress(name, len(missing)) as advance:
-            for outcomes in execute(missing, executor):
-                store.put(outcomes)
-                advance(len(outcomes))
-    if kept := len(store.failed_refits.keys() & plan.fits.keys()):
+        _fit(missing, cache, executor)
+    if kept := len(cache.failed_refits):
         say(f"{name}: {count(kept, 'refit')} failed; a run without --fresh uses the earlier fits.")
-    inputs = {pair: _inputs(runs[0]) for pair, runs in _by_pair(plan).items() if runs[0].fit}
-    store.remember("inputs", name, (store.recall("inputs", name) or {}) | inputs)
+    inputs = {
+        pair: _inputs(runs[0])
+        | {"reads": sorted({cache.reads.get(run.fit.key, "") for run in runs if run.fit})}
+        for pair, runs in _by_pair(plan).items()
+        if runs[0].fit
+    }
+    cache.store.remember("inputs", name, _last_inputs(plan, cache.store) | inputs)
 
 
-def missing_fits(plan: Plan, store: Store, fresh: bool) -> list[Fit]:
-    return [fit for key, fit in plan.fits.items() if fresh or store.status(key) != OK]
+def _fit(fits: Sequence[Fit], cache: Cache, executor: Executor) -> None:
+    plan = cache.plan
+    algorithm_of = {run.fit.key: run.algorithm.name for run in plan.runs if run.fit}
+    first_texts: dict[tuple[Any, ...], str] = {}
+    warned: Counter[tuple[Any, ...]] = Counter()
+    executor.prepare(plan.inputs, plan.experiment.config.timeout)
+    with progress(plan.experiment.name, len(fits)) as advance:
+        for outcomes in execute(fits, plan.inputs, executor):
+            cache.put(outcomes)
+            advance(len(outcomes))
+            for key, outcome in outcomes:
+                for place, text in outcome.warnings.items():
+                    first_texts.setdefault((algorithm_of[key], place), text)
+                    warned[algorithm_of[key], place] += 1
+    lines = [f"{at[0]} warned in {count(n, 'fit')}: {first_texts[at]}" for at, n in warned.items()]
+    for line in first_lines(lines):
+        say(line)
+
+
+def missing_fits(cache: Cache, fresh: bool) -> list[Fit]:
+    return [fit for key, fit in cache.plan.fits.items() if fresh or cache.statuses.get(key) != OK]
 
 
 def workload(plan: Plan, missing: list[Fit]) -> str:
     return f"{count(len(missing), 'fit')} to do, {len(plan.fits) - len(missing):,} cached"
 
 
-def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
+def forecast(cache: Cache, fresh: bool) -> Iterator[Forecast]:
     """For each data set and algorithm: what is cached, what would be fitted, and why."""
-    earlier = store.recall("inputs", plan.experiment.name) or {}
-    for pair, runs in _by_pair(plan).items():
+    earlier = _last_inputs(cache.plan, cache.store)
+    for pair, runs in _by_pair(cache.plan).items():
         names = runs[0].case.name, runs[0].algorithm.name
         keys = {run.fit.key for run in runs if run.fit}
         if not keys:
             yield Forecast(*names, 0, 0, "data unavailable")
             continue
-        statuses = Counter(store.status(key) for key in keys)
+        statuses = Counter(cache.statuses.get(key) for key in keys)
         cached = 0 if fresh else statuses[OK]
         reasons = []
-        if statuses[None]:
+        if changed := sorted({cache.outdated[key] for key in keys & cache.outdated.keys()}):
+            reasons.append(f"{changed[0]} changed")
+        elif statuses[None]:
             reasons.append(_what_changed(earlier.get(pair), _inputs(runs[0]), statuses[OK]))
         if statuses.keys() - {None, OK}:
             reasons.append("failed last time")
@@ -66,17 +89,38 @@ def forecast(plan: Plan, store: Store, fresh: bool) -> Iterator[Forecast]:
         yield Forecast(*names, cached, len(keys) - cached, why)
 
 
-def as_last_fitted(plan: Plan, store: Store, absent: Set[str]) -> Plan:
-    """An upgrade or an edit changes the keys of fits. Seek the `absent` under their old ones."""
-    earlier = store.recall("inputs", plan.experiment.name) or {}
-    pairs = {_pair(run) for run in plan.runs if run.fit and run.fit.key in absent} & earlier.keys()
-    runs = [
-        make_run(run.case, run.algorithm, run.k, run.seed, earlier[pair]["code"])
-        if (pair := _pair(run)) in pairs
-        else run
-        for run in plan.runs
-    ]
-    return replace(plan, runs=runs)
+def as_last_fitted(plan: Plan, store: Store) -> Cache:
+    """For drawing: where an upgrade or an edit has changed a fit's key, take the last run's fit."""
+    cache = Cache(plan, store)
+    if not (absent := plan.fits.keys() - cache.statuses.keys()):
+        return cache
+    earlier = _last_inputs(plan, store)
+    old_runs: dict[str, Iterator[Run]] = {}
+    for pair, runs in _by_pair(plan).items():
+        if pair in earlier and any(run.fit and run.fit.key in absent for run in runs):
+            runs = _under_old_keys(runs, earlier[pair]["code"], store)
+        old_runs[pair] = iter(runs)
+    runs = [old for run in plan.runs if (old := next(old_runs[_pair(run)], None))]
+    accepted = {digest for inputs in earlier.values() for digest in inputs.get("reads", [])}
+    return Cache(replace(plan, runs=runs), store, accepted)
+
+
+def _under_old_keys(runs: list[Run], code: str, store: Store) -> list[Run]:
+    """The class may not have been given a seed or k then."""
+    now = runs[0].algorithm
+    for algorithm in now, replace(now, seed_name=None), replace(now, seed_name=None, k_name=None):
+        settings = dict.fromkeys(
+            (r.case, r.k, r.seed if algorithm.seed_name else None) for r in runs
+        )
+        old = [make_run(case, algorithm, k, seed, code) for case, k, seed in settings]
+        if all(run.fit and store.starting_with(run.fit.key) for run in old):
+            return old
+    return runs
+
+
+def _last_inputs(plan: Plan, store: Store) -> dict[str, dict[str, Any]]:
+    """By data set and algorithm, what the experiment's last run was made from."""
+    return store.recall("inputs", plan.experiment.name) or {}
 
 
 def _pair(run: Run) -> str:
@@ -90,7 +134,7 @@ def _by_pair(plan: Plan) -> dict[str, list[Run]]:
     return pairs
 
 
-def _inputs(run: Run) -> dict[str, str]:
+def _inputs(run: Run) -> dict[str, Any]:
     return {
         "data": run.case.digest,
         "code": run.algorithm.code.digest,
@@ -98,7 +142,7 @@ def _inputs(run: Run) -> dict[str, str]:
     }
 
 
-def _what_changed(before: dict[str, str] | None, now: dict[str, str], n_stored: int) -> str:
+def _what_changed(before: dict[str, Any] | None, now: dict[str, Any], n_stored: int) -> str:
     if before is None:
         return "not finished" if n_stored else "new"
     changed = [part for part in now if before[part] != now[part]]

@@ -11,10 +11,11 @@ import pandas as pd
 
 from clusterbench import __version__
 from clusterbench.experiment.algorithm import Algorithm
-from clusterbench.experiment.code.versions import source_digest
+from clusterbench.experiment.cache import Cache
+from clusterbench.experiment.code.packages import source_digest
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.plan import Plan, Run
+from clusterbench.experiment.plan import Run
 from clusterbench.experiment.results import IDENTITY, DataInfo, Partition, Results
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count
@@ -27,12 +28,13 @@ _LARGE = 20_000
 """From this many values, scoring takes several times as long as a look in the store."""
 
 
-def collect_results(plan: Plan, store: Store) -> Results:
+def collect_results(cache: Cache) -> Results:
+    plan, store = cache.plan, cache.store
     experiment, config = plan.experiment, plan.experiment.config
     scorers = {case: _Scorer(case, config.metrics, config.noise, store) for case in plan.cases}
     rows = []
     for run in plan.runs:
-        outcome = _outcome(run, store)
+        outcome = _outcome(run, cache)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
         remarks = (outcome.timing, outcome.serial, outcome.message)
         rows.append((*identity, outcome.status, *scorers[run.case].score(outcome), *remarks))
@@ -41,7 +43,7 @@ def collect_results(plan: Plan, store: Store) -> Results:
     runs = pd.DataFrame(rows, columns=columns).astype(counts)
 
     def partition(index: int) -> Partition:
-        outcome = _outcome(plan.runs[index], store)
+        outcome = _outcome(plan.runs[index], cache)
         assert outcome.labels is not None
         return Partition(outcome.labels.astype(np.intp), outcome.starts)
 
@@ -61,15 +63,15 @@ def collect_results(plan: Plan, store: Store) -> Results:
         best_of=config.best_of,
         notes=_notes(experiment.algorithms, runs),
         control=config.control or "",
-        provenance=_provenance(plan),
+        provenance=_provenance(cache),
         noise_rule=config.noise,
     )
 
 
-def _outcome(run: Run, store: Store) -> Outcome:
+def _outcome(run: Run, cache: Cache) -> Outcome:
     if run.fit is None:
         return Outcome("unavailable", run.case.problem)
-    return store.get(run.fit.key) or Outcome("pending", "not fitted yet")
+    return cache.get(run.fit.key) or Outcome("pending", "not fitted yet")
 
 
 def _notes(algorithms: list[Algorithm], runs: pd.DataFrame) -> dict[str, str]:
@@ -137,8 +139,8 @@ class _Scorer:
         return digest.hexdigest()[:32]
 
 
-def _provenance(plan: Plan) -> dict[str, str]:
-    experiment = plan.experiment
+def _provenance(cache: Cache) -> dict[str, str]:
+    experiment = cache.plan.experiment
     seeds = experiment.config.seeds
     is_range = len(seeds) > 1 and seeds == list(range(len(seeds)))
     facts = {
@@ -148,12 +150,12 @@ def _provenance(plan: Plan) -> dict[str, str]:
         "Python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
         "Libraries": ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES),
     }
-    for algorithm in experiment.algorithms:
-        code = algorithm.code
-        params = ", ".join(f"{name}={value!r}" for name, value in algorithm.params.items())
-        call = f"{code.module}.{code.class_name}({params})"
-        digest = code.digest[:12]
-        if earlier := plan.earlier_code.get(algorithm.name):
-            digest = f"{earlier[:12]}, fitted before its code or its libraries changed"
-        facts[f"Algorithm {algorithm.name}"] = f"{call}, code digest {digest}"
+    earlier = cache.earlier_code
+    for name, algorithm in {run.algorithm.name: run.algorithm for run in cache.plan.runs}.items():
+        digest = algorithm.code.digest[:12]
+        if name in earlier:
+            digest = f"{earlier[name][:12]}, fitted before its code, libraries or files changed"
+        facts[f"Algorithm {name}"] = (
+            f"{algorithm.code.module}.{algorithm.call}, code digest {digest}"
+        )
     return facts

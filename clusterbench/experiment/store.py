@@ -1,19 +1,21 @@
 """The SQLite file that keeps every fit's labels, so that no finished work is done twice."""
 
 import json
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from clusterbench.errors import UnavailableError
-from clusterbench.experiment.fit import OK, Outcome
+from clusterbench.experiment.fit import Outcome
 from clusterbench.messages import say
 
 FORMAT = 1
@@ -35,33 +37,23 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self.failed_refits: dict[str, Outcome] = {}
-        """By key, what `get` gives in place of a good stored fit, until the store is closed."""
 
-    def status(self, key: str) -> str | None:
-        row = self._db.execute("SELECT status FROM fits WHERE key = ?", (key,)).fetchone()
-        return row and row[0]
+    def starting_with(self, key: str) -> list[tuple[str, str]]:
+        """The keys and statuses of those fits, the latest first."""
+        query = "SELECT key, status FROM fits WHERE key BETWEEN ? AND ? ORDER BY rowid DESC"
+        return self._db.execute(query, (key, f"{key}~")).fetchall()
 
     def get(self, key: str) -> Outcome | None:
-        if key in self.failed_refits:
-            return self.failed_refits[key]
         row = self._db.execute("SELECT * FROM fits WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
         _, *facts, serial, label_bytes, labels, start_features, starts = row
         labels = np.frombuffer(labels, f"<i{label_bytes}") if labels else None
         starts = np.frombuffer(starts, "<f8").reshape(-1, start_features) if starts else None
-        return Outcome._make((*facts, bool(serial), labels, starts))
+        return Outcome(*facts)._replace(serial=bool(serial), labels=labels, starts=starts)
 
     def put(self, outcomes: Iterable[tuple[str, Outcome]]) -> None:
-        """A failure never replaces a good fit: it is this command's result, and is not written."""
-        rows = []
-        for key, outcome in outcomes:
-            self.failed_refits.pop(key, None)
-            if outcome.status != OK and self.status(key) == OK:
-                self.failed_refits[key] = outcome
-            else:
-                rows.append(_as_row(key, outcome))
+        rows = [_as_row(key, outcome) for key, outcome in outcomes]
         with self._db:
             self._db.executemany("REPLACE INTO fits VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
 
@@ -80,7 +72,7 @@ class Store:
 
 
 def _as_row(key: str, outcome: Outcome) -> tuple[Any, ...]:
-    *facts, labels, starts = outcome
+    *facts, labels, starts, _, _ = outcome
     arrays: list[int | bytes | None] = [None] * 4
     if labels is not None:
         arrays[:2] = labels.itemsize, labels.astype(f"<i{labels.itemsize}").tobytes()
@@ -138,14 +130,20 @@ def _untouched(path: Path) -> Iterator[sqlite3.Connection]:
     """A connection that writes nothing beside the file, as even SQLite's read-only mode would."""
     log = path.with_name(f"{path.name}-wal")
     with ExitStack() as stack:
-        address = f"{path.resolve().as_uri()}?immutable=1"
+        address = f"{sqlite_uri(path.resolve())}?immutable=1"
         if log.exists():
             # A killed run left its last fits in the log. Replaying that takes a writable copy.
             folder = Path(stack.enter_context(TemporaryDirectory()))
             for file in path, log:
                 shutil.copyfile(file, folder / file.name)
-            address = (folder / path.name).as_uri()
+            address = sqlite_uri(folder / path.name)
         yield stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """`as_uri` would make a network drive's server the URI's authority, which SQLite refuses."""
+    text = os.fsencode(path.as_posix())
+    return f"file://{'' if text.startswith(b'/') else '/'}{quote(text, safe='/:')}"
 
 
 @contextmanager

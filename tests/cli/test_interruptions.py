@@ -1,5 +1,6 @@
 import re
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -47,7 +48,7 @@ def test_a_stopped_run_resumes_to_the_same_tables(project, held, name):
 
 def test_a_second_run_on_one_folder_waits_and_says_so(project, held):
     second = project.start("run", "study.yaml")
-    assert "waiting" in second.stderr.readline()
+    assert any("waiting" in line for line in second.stderr)
     (project.folder / "hold").unlink()
     assert held.communicate()[0] == second.communicate()[0] != ""
     assert held.returncode == second.returncode == 0
@@ -71,3 +72,17 @@ def test_a_full_disk_keeps_finished_fits_and_writes_no_half_table(project):
     assert process.returncode == 1 and "are kept" in messages and "Traceback" not in messages
     assert project.read("results/study/results.md") == table
     assert re.search(r", 1[0-7] cached", project("run", "study.yaml").stderr)
+
+
+def test_ctrl_c_is_heard_where_it_cannot_interrupt_a_wait(project):
+    """As on Windows: the handler is due, but nothing wakes the main thread."""
+    project.write("mine.py", PACED)
+    project.write("study.yaml", STUDY)
+    project.write("hold", "")
+    program = (
+        "import _thread, sys, threading; from clusterbench.cli import main;"
+        "threading.Thread(target=lambda: (input(), _thread.interrupt_main())).start(); main()"
+    )
+    process = project.start("run", "study.yaml", program=("-c", program), stdin=subprocess.PIPE)
+    project.wait_until(lambda: is_held(project))
+    assert "Interrupted" in process.communicate("\n", timeout=20)[1]

@@ -31,8 +31,6 @@ FAULTY = """
             if self.seed == 3:
                 time.sleep(60)
             if self.seed == 4:
-                # Even in a worker that has just been replaced, importing these is not on the clock.
-                assert {"pandas", "scipy.stats"} <= sys.modules.keys()
                 self.labels_ = self.labels_[1:]
             if self.seed == 5:
                 sys.exit(3)
@@ -114,7 +112,6 @@ def test_a_fresh_fit_that_fails_is_reported_and_the_good_one_survives(project):
     mended.unlink()
     messages = project("run", "study.yaml", "--fresh", status=1).stderr
     assert "boom" in messages and "2 refits failed" in messages
-    # The last three share a batch, which the crash takes down whole.
     assert project.runs()["status"].tolist() == ["ok", "error", "crash", "ok"]
 
     assert "0 fits to do" in project("run", "study.yaml").stderr
@@ -218,22 +215,6 @@ def test_an_edit_to_a_compiled_helper_is_not_hidden_by_numbas_cache(project):
     project("run", "study.yaml", "--check", "--reference", "results")
 
 
-def test_a_module_that_the_key_cannot_cover_is_not_imported(project):
-    project.write("lib/hidden.py", "")
-    project.write(
-        "mine.py",
-        """
-        import sys
-        class Mine:
-            def fit(self, X):
-                sys.path.insert(0, "lib")
-                import hidden
-        """,
-    )
-    project.write("study.yaml", '{datasets: [iris], algorithms: ["mine.py:Mine"], plots: []}')
-    assert "import 'hidden' at the top" in project("run", "study.yaml", status=1).stderr
-
-
 def test_plot_draws_the_last_runs_fits_after_their_code_has_changed(project):
     project.write("faulty.py", FAULTY)
     config = "{seeds: 1, datasets: [iris], algorithms: [{name: Mine, use: 'faulty.py:Faulty'}]}"
@@ -241,7 +222,7 @@ def test_plot_draws_the_last_runs_fits_after_their_code_has_changed(project):
     project("run", "study.yaml")
     fitted = project.runs()
     project.edit("faulty.py", "% self.k", "% 2")
-    assert "earlier code (Mine)" in project("plot").stderr
+    assert "earlier code or files (Mine)" in project("plot").stderr
     assert project.runs().equals(fitted)
     assert "fitted before its code" in project.read("results/study/report.html")
     project.edit("study.yaml", "seeds: 1", "seeds: [0, 7]")

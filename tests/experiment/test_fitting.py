@@ -1,9 +1,14 @@
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import PureWindowsPath
+
 import numpy as np
 import pytest
 
 from clusterbench.experiment.execution.estimator import checked_labels
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.store import open_store
+from clusterbench.experiment.store import open_store, sqlite_uri
 
 
 @pytest.mark.parametrize(
@@ -49,3 +54,14 @@ def test_labels_and_starts_come_back_from_the_store_whole(tmp_path, n):
     assert stored[:7] == outcome[:7]
     np.testing.assert_array_equal(stored.labels, labels)
     np.testing.assert_array_equal(stored.starts, starts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="here //tmp/a stands in for a server's share")
+def test_a_store_on_a_network_drive_opens(tmp_path):
+    with open_store(tmp_path / "50% #1"):
+        pass
+    on_server = PureWindowsPath(f"/{tmp_path}/50% #1/.store/fits.sqlite")
+    assert on_server.drive.startswith("\\\\")
+    with closing(sqlite3.connect(f"{sqlite_uri(on_server)}?immutable=1", uri=True)) as store:
+        assert store.execute("SELECT count(*) FROM fits").fetchone() == (0,)
+    assert sqlite_uri(PureWindowsPath(r"C:\a b\c")) == "file:///C:/a%20b/c"

@@ -1,50 +1,67 @@
-"""Importing the class that a config names, and recording all the code that it depends on."""
+"""Importing a plug-in from disk, and recording all the code that it depends on.
+
+This runs the plug-in's code, so it is called only in a process that is then thrown away.
+"""
 
 import ast
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from importlib import import_module, invalidate_caches
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from importlib.machinery import ModuleSpec
-from importlib.util import find_spec, resolve_name
+from importlib.util import resolve_name
 from pathlib import Path
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.code.importer import Code, Source, describe_error, is_own
-from clusterbench.experiment.code.versions import version_of
+from clusterbench.experiment.code.code import Code, Source, describe_error
+from clusterbench.experiment.code.importer import keep_compiled_code_in
+from clusterbench.experiment.code.interface import Interface, class_in, interface_of
+from clusterbench.experiment.code.packages import (
+    BASE_PACKAGES,
+    describe_package,
+    find_module,
+    installed_among,
+    is_own,
+)
+from clusterbench.experiment.code.reads import Watcher
 
-# Nearly every estimator's results depend on these, whether or not it names them.
-_BASE_PACKAGES = ("numpy", "scipy", "sklearn")
 
-
-def import_class(target: str, folder: Path) -> tuple[type, Code]:
-    """Import `package.module.Class` or `file.py:Class`, looking in `folder` first."""
-    module_name, _, class_name = target.rpartition(":" if ":" in target else ".")
-    if class_name == "py":
-        raise InputError(f"name the class as well, as in '{target}:MyClass'")
-    root = beside = folder.resolve()
-    if module_name.endswith(".py"):
-        beside = (folder / module_name).resolve().parent
-        root, module_name = _module_in_file(folder / module_name)
+def take_snapshot(
+    where: str, class_name: str, folder: Path, scratch: Path
+) -> tuple[Code, Interface]:
+    """`where` is a module, looked for in the config's `folder` first, or a file's path from it."""
+    module, root, beside, place = where, folder, folder, ""
+    if where.endswith(".py"):
+        beside, place = (folder / where).resolve().parent, Path(where).parent.as_posix()
+        root, module = _module_in_file(folder / where)
     # A file in a package may import its neighbours through the package, or by their bare names.
-    folders = list(dict.fromkeys(map(str, [beside, root])))
-    if (beside / f"{module_name.partition('.')[0]}.py").exists():
-        folders.reverse()  # Its namesake in there must not hide the package.
+    search_path = list(dict.fromkeys(map(str, [beside, root])))
+    if (beside / f"{module.partition('.')[0]}.py").exists():
+        search_path.reverse()  # Its namesake in there must not hide the package.
 
-    with _own_modules_in(folders) as imported:
-        try:
-            module = import_module(module_name)
-        except (Exception, SystemExit) as error:
-            own_file = str(root.joinpath(*module_name.split(".")).with_suffix(".py"))
-            problem = describe_error(error, [own_file])
-            raise InputError(f"cannot import {module_name!r}: {problem}") from None
-        cls = getattr(module, class_name, None)
-        if not isinstance(cls, type):
-            classes = [name for name in dir(module) if name[:1].isupper()]
-            raise InputError(unknown_name(f"class in {module_name}:", class_name, classes))
-        sources, packages = _dependencies([module_name, *imported()])
-    versions = {package: version_of(package) for package in {*packages, *_BASE_PACKAGES}}
-    return cls, Code(module_name, class_name, sources, versions, folders)
+    keep_compiled_code_in(scratch)
+    sys.path[:0], sys.dont_write_bytecode = search_path, True
+    known, watcher = set(sys.modules), Watcher(scratch)
+    try:
+        interface = interface_of(class_in(module, class_name))
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        own_file = str(root.joinpath(*module.split(".")).with_suffix(".py"))
+        raise InputError(f"cannot import {module!r}: {describe_error(error, [own_file])}") from None
+
+    loaded = [name for name in {*sys.modules} - known if (s := find_module(name)) and is_own(s)]
+    sources, named = _follow_imports([module, *loaded])
+    code = Code(module, class_name, folder, {}, {}, sources, search_path, place)
+    direct = installed_among(named) | BASE_PACKAGES.keys()
+    return replace(
+        code,
+        reads=watcher.new_files(code),
+        packages={name: describe_package(name) for name in direct},
+        indirect_packages={
+            name: describe_package(name) for name in watcher.new_packages() - direct
+        },
+    ), interface
 
 
 def _module_in_file(path: Path) -> tuple[Path, str]:
@@ -56,63 +73,29 @@ def _module_in_file(path: Path) -> tuple[Path, str]:
     folder, parts = path.parent, [path.stem]
     while (folder / "__init__.py").is_file():
         folder, parts = folder.parent, [folder.name, *parts]
-    other = _find(parts[0]) if "." not in path.stem else None
+    other = find_module(parts[0]) if "." not in path.stem else None
     if "." in path.stem or (other and other.origin and not is_own(other)):
         raise InputError(f"Python cannot import {path.name} under the name {parts[0]!r}; rename it")
     return folder, ".".join(parts)
 
 
-@contextmanager
-def _own_modules_in(folders: list[str]) -> Iterator[Callable[[], list[str]]]:
-    """Make `folders` importable, and afterwards forget the user's modules that were imported.
-
-    Yields a function that lists those modules.
-    """
-    known, path, bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
-
-    def imported() -> list[str]:
-        specs = {
-            name: getattr(sys.modules[name], "__spec__", None) for name in {*sys.modules} - known
-        }
-        return [name for name, spec in specs.items() if spec and is_own(spec)]
-
-    sys.path[:0] = folders
-    sys.dont_write_bytecode = True
-    invalidate_caches()
-    try:
-        with redirect_stdout(sys.stderr):
-            yield imported
-    finally:
-        for name in imported():
-            del sys.modules[name]
-        sys.path[:], sys.dont_write_bytecode = path, bytecode
-
-
-def _dependencies(names: list[str]) -> tuple[dict[str, Source], set[str]]:
-    """Follow imports through the user's modules, to those and to the installed packages."""
+def _follow_imports(names: list[str]) -> tuple[dict[str, Source], set[str]]:
+    """The user's modules that these lead to, and every name that is imported on the way."""
     sources: dict[str, Source] = {}
-    packages = set()
     seen = set()
     while names:
-        name = names.pop()
-        top = name.partition(".")[0]
-        if name in seen or not (top_spec := _find(top)):
+        if (name := names.pop()) in seen:
             continue
         seen.add(name)
-        if not is_own(top_spec):
-            if top not in sys.stdlib_module_names:
-                # An optional import that cannot succeed has no bearing on results.
-                with suppress(ImportError):
-                    version_of(top)
-                    packages.add(top)
-        elif spec := _find(name):
+        top = find_module(name.partition(".")[0])
+        if top and is_own(top) and (spec := find_module(name)):
             path = spec.origin or ""
             content = Path(path).read_bytes() if path else b""
             sources[name] = Source(path, content, spec.submodule_search_locations is not None)
             names.append(name.rpartition(".")[0] or name)
             if path.endswith(".py"):
                 names += _imports(content, spec)
-    return sources, packages
+    return sources, seen
 
 
 def _imports(content: bytes, spec: ModuleSpec) -> Iterator[str]:
@@ -135,10 +118,3 @@ def _imports(content: bytes, spec: ModuleSpec) -> Iterator[str]:
                 args=[ast.Constant(value=str(name)), *_],
             ):
                 yield name
-
-
-def _find(name: str) -> ModuleSpec | None:
-    try:
-        return find_spec(name)
-    except (ImportError, ValueError):
-        return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from clusterbench.errors import InputError
-from clusterbench.experiment.algorithm import Algorithm, resolve
+from clusterbench.experiment.algorithm import Algorithm, resolve_all
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.config.problems import Problems
@@ -69,10 +69,7 @@ def load_experiment(path: Path) -> Experiment:
     _check_distinct(problems, "tables", [table.name.casefold() for table in config.tables or []])
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])
 
-    families: dict[str, list[Algorithm]] = {}
-    for index, spec in enumerate(config.algorithms):
-        with problems.at("algorithms", index):
-            families[spec.title] = resolve(spec, path.parent)
+    families = resolve_all(config.algorithms, path.parent, problems)
     problems.raise_any()
 
     algorithms = [algorithm for family in families.values() for algorithm in family]

@@ -129,6 +129,12 @@ class AlgorithmSpec(Section):
     """Arguments for the class."""
     grid: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], Typed] = {}
     """Arguments with several values each: every combination runs as an algorithm of its own."""
+    k_parameter: Name | None = None
+    """The parameter that takes the number of clusters, or `none`. Default: a usual name."""
+    seed_parameter: Name | None = None
+    """Likewise for the seed."""
+    depends: Names = []
+    """Files, folders and environment variables (`$NAME`) whose change must refit it."""
     note: str = ""
     """A footnote for every table and figure that shows it."""
 

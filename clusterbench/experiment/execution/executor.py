@@ -3,13 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from clusterbench.experiment.fit import SEED_NAMES, Fit, Outcome
+from clusterbench.experiment.execution.process import WAKE_SECONDS
+from clusterbench.experiment.execution.protocol import BATCH_SECONDS
+from clusterbench.experiment.execution.worker import MAX_PROCESSES
+from clusterbench.experiment.fit import Fit, Outcome
 
-# Long enough to hide the cost of a hand-over, short enough that little is lost to a kill.
-BATCH_SECONDS = 0.2
 MAX_BATCH = 500
 
 
@@ -25,38 +26,49 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-def execute(fits: Iterable[Fit], executor: Executor) -> Iterator[list[tuple[str, Outcome]]]:
+def execute(
+    fits: Iterable[Fit], inputs: Mapping[str, Any], executor: Executor
+) -> Iterator[list[tuple[str, Outcome]]]:
     """Yield the keys and outcomes of each batch as it finishes.
 
-    Like fits form a group, whose batches are sized by the time that its last batch took. Groups
-    take turns, so that a slow spell of the machine does not fall on one algorithm alone.
+    A group's batches are sized by the time that its last batch took. Groups take turns, so that a
+    slow spell of the machine does not fall on one algorithm alone.
     """
-    groups: dict[tuple[Any, ...], deque[Fit]] = defaultdict(deque)
+    groups: dict[str, deque[Fit]] = defaultdict(deque)
     for fit in fits:
-        groups[_group_of(fit)].append(fit)
-    turns = deque(groups)
+        groups[fit.group].append(fit)
+    rounds = _rounds({name: inputs[group[0].code].process_key for name, group in groups.items()})
     sizes = dict.fromkeys(groups, 1)
     running: dict[Future[list[Outcome]], list[Fit]] = {}
     finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
 
-    while turns or running:
+    while rounds or running:
         slots = executor.slots()
-        while turns and len(running) < slots:
-            group = turns.popleft()
+        while rounds and len(running) < slots:
+            group = rounds[0].popleft()
             waiting = groups[group]
             batch = [waiting.popleft() for _ in range(min(sizes[group], len(waiting)))]
             if waiting:
-                turns.append(group)
+                rounds[0].append(group)
+            elif not rounds[0]:
+                del rounds[0]
             future = executor.submit(batch)
             running[future] = batch
             future.add_done_callback(finished.put)
-        future = finished.get()
+        try:
+            future = finished.get(timeout=WAKE_SECONDS)
+        except Empty:
+            continue
         batch, outcomes = running.pop(future), future.result()
         slowest = max(outcome.seconds or BATCH_SECONDS for outcome in outcomes)
-        sizes[_group_of(batch[0])] = min(max(int(BATCH_SECONDS / slowest), 1), MAX_BATCH)
+        sizes[batch[0].group] = min(max(int(BATCH_SECONDS / slowest), 1), MAX_BATCH)
         yield [(fit.key, outcome) for fit, outcome in zip(batch, outcomes, strict=True)]
 
 
-def _group_of(fit: Fit) -> tuple[Any, ...]:
-    settings = [value for name, value in fit.arguments.items() if name not in SEED_NAMES]
-    return fit.data, fit.code, repr(settings)
+def _rounds(process_keys: Mapping[str, str]) -> list[deque[str]]:
+    """The groups that take turns with each other: no more than a worker keeps processes for."""
+    position = {key: index for index, key in enumerate(dict.fromkeys(process_keys.values()))}
+    rounds: dict[int, deque[str]] = defaultdict(deque)
+    for group, key in process_keys.items():
+        rounds[position[key] // MAX_PROCESSES].append(group)
+    return list(rounds.values())

@@ -20,6 +20,7 @@ class LocalExecutor:
             threads = min(threads, int(limit))
         self._jobs = jobs
         self._pool = WorkerPool(jobs, max(threads, 1), f"{jobs} fits at a time" if jobs > 1 else "")
+        self._pool.start_early()
         self._callers = ThreadPoolExecutor(jobs)
 
     def prepare(self, inputs: Mapping[str, Any], timeout: float | None) -> None:

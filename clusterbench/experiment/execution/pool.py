@@ -15,8 +15,9 @@ class WorkerPool:
         self._idle: LifoQueue[Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
-        # The first to be used gets its imports done while the caller is still planning.
-        self._workers[-1].start()
+
+    def start_early(self) -> None:
+        self._workers[-1].start_early()
 
     def run(
         self, fits: Sequence[Fit], inputs: Mapping[str, Any], timeout: float | None

@@ -1,69 +1,93 @@
-"""The program that a worker process runs: it takes batches of fits and answers them."""
+"""The program that a worker process runs: it takes requests and answers them."""
 
 import faulthandler
 import gc
 import os
+import pickle
 import signal
 import sys
+import warnings
+from collections.abc import Callable
 from importlib import import_module
-from queue import SimpleQueue
-from typing import Any
+from pathlib import Path
+from time import monotonic
+from typing import IO, Any
 
-from clusterbench.experiment.execution.pipe import listen, send
-from clusterbench.experiment.startup import load_postponed, load_sklearn
+from clusterbench.errors import InputError
+from clusterbench.experiment.code.snapshot import take_snapshot
+from clusterbench.experiment.execution.fitting import Fitter, end_if_forked
+from clusterbench.experiment.execution.protocol import (
+    BATCH_SECONDS,
+    CURRENT_FIT,
+    Batch,
+    Inspect,
+    Preload,
+    send,
+)
+from clusterbench.kernels.announce import announce_compiling
 
-_BASELINES_NEED = ("scipy.optimize", "scipy.stats", "sklearn.metrics", "sklearn.cluster")
 
-
-def serve() -> None:
-    # The owner decides what Ctrl-C does.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def serve(scratch: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The owner decides what Ctrl-C does.
     faulthandler.enable()
-    # Keep the two pipes from whatever an estimator reads or prints.
+    requests, replies = _private_pipes()
+
+    def reply(message: Any) -> None:
+        send(replies, message)
+
+    fitter = Fitter(scratch)
+    inputs: dict[str, Any] = {}
+    with (scratch / CURRENT_FIT).open("wb", buffering=0) as current, announce_compiling():
+        while requests.peek(1):  # type: ignore[attr-defined]
+            match request := pickle.load(requests):
+                case Preload(modules):
+                    gc.disable()  # Searching libraries for cycles only slows their import.
+                    for module in modules:
+                        import_module(module)
+                    gc.enable()
+                case Inspect():
+                    reply(_inspect(request, scratch))
+                case Batch():
+                    inputs |= request.new_inputs
+                    fitter.set_clock = reply if request.is_timed else lambda _: None
+                    _answer(request, inputs, fitter, current, reply)
+
+
+def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the owner's two pipes from whatever an estimator reads or prints."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-
-    # Searching the libraries for cycles would slow their imports, and disturb the times.
-    gc.disable()
-    # Imported now, while the owner is still reading its config and its data.
-    load_sklearn()
-    from numba.core.registry import cpu_target
-
-    from clusterbench.experiment.execution.fitting import Fitter
-    from clusterbench.kernels.announce import announce_compiling
-
-    # Not before the imports: unpickling a request would import NumPy on a second thread.
-    inbox: SimpleQueue[Any] = SimpleQueue()
-    listen(requests, inbox, at_end=_follow_owner)
-    # Until the first request, load what numba's first call and the usual baselines would.
-    cpu_target.target_context.refresh()
-    for module in _BASELINES_NEED:
-        if inbox.empty():
-            import_module(module)
-    gc.freeze()
-    gc.enable()
-    timed = False
-    fitter = Fitter(set_clock=lambda running: send(replies, running) if timed else None)
-    inputs: dict[str, Any] = {}
-    with announce_compiling():
-        while True:
-            new_inputs, fits, timed, together = inbox.get()
-            inputs |= new_inputs
-            if timed:  # A fit that is the first to use them would pay for them out of its timeout.
-                load_postponed()
-            outcomes = (fitter.run(fit, inputs[fit.code], inputs[fit.data]) for fit in fits)
-            for reply in [list(outcomes)] if together else outcomes:
-                send(replies, reply)
+    return requests, replies
 
 
-def _follow_owner() -> None:
-    """The owner is gone: end at once, with any processes that an estimator started."""
-    if sys.platform != "win32":
-        os.killpg(os.getpid(), signal.SIGKILL)
-    os._exit(0)
+def _inspect(request: Inspect, scratch: Path) -> Any:
+    try:
+        # The fits report the same warnings.
+        with end_if_forked(), warnings.catch_warnings(record=True):
+            return take_snapshot(*request, scratch)
+    except InputError as error:
+        return str(error)
+
+
+def _answer(
+    batch: Batch,
+    inputs: dict[str, Any],
+    fitter: Fitter,
+    current: IO[bytes],
+    reply: Callable[[Any], None],
+) -> None:
+    """Short fits are answered together, so that the owner sleeps while they are timed."""
+    answers, last_reply = [], monotonic()
+    for fit in batch.fits:
+        current.seek(0)
+        current.write(fit.key.ljust(100).encode())
+        answers.append((fit.key, fitter.run(fit, inputs[fit.code], inputs[fit.data])))
+        if fit is batch.fits[-1] or monotonic() - last_reply > 2 * BATCH_SECONDS:
+            reply(answers)
+            answers, last_reply = [], monotonic()
 
 
 if __name__ == "__main__":
-    serve()
+    serve(Path(sys.argv[1]))

@@ -1,0 +1,108 @@
+"""One worker process, as its owner sees it."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from tempfile import mkdtemp
+from threading import Thread
+from time import monotonic
+from typing import Any
+
+from clusterbench.experiment.execution.protocol import CURRENT_FIT, send
+
+WAKE_SECONDS = 0.25
+"""No wait is longer, because on Windows Ctrl-C cannot interrupt one."""
+
+_THREAD_SETTINGS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")]
+# Idle threads that spin for long slow a baseline down a hundredfold if anything else wants a core.
+_BRIEF_SPINNING = {"GOMP_SPINCOUNT": "3000", "OPENBLAS_THREAD_TIMEOUT": "16"}
+
+
+class ProcessLostError(Exception):
+    """Its text completes the sentence "the process ..."."""
+
+
+class Process:
+    def __init__(self, threads: int) -> None:
+        self.inputs: set[str] = set()
+        """The digests of the data and the code that it has been sent."""
+        self._scratch = mkdtemp(prefix="clusterbench-")
+        settings = dict.fromkeys(_THREAD_SETTINGS, str(threads))
+        settings["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.serve", self._scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**_BRIEF_SPINNING, **os.environ, **settings},
+            start_new_session=True,
+        )
+        guard = Path(__file__).with_name("guard.py")
+        self._guard = subprocess.Popen(
+            [sys.executable, "-I", "-S", guard, str(self._child.pid), self._scratch],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._replies: SimpleQueue[Any] = SimpleQueue()
+        Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def send(self, request: Any) -> None:
+        assert self._child.stdin
+        with suppress(OSError, ValueError):  # If the process is gone, `receive` says so.
+            send(self._child.stdin, request)
+
+    def receive(self, timeout: float | None = None) -> Any:
+        deadline = monotonic() + (timeout or float("inf"))
+        while (left := deadline - monotonic()) > 0:
+            was_alive = self.is_alive
+            try:
+                reply = self._replies.get(timeout=min(left, WAKE_SECONDS))
+            except Empty:
+                # A child of the process may be holding the pipe open.
+                if was_alive:
+                    continue
+                reply = None
+            if reply is None:
+                raise ProcessLostError(self._cause_of_end())
+            return reply
+        raise TimeoutError
+
+    def current_fit(self) -> str:
+        """The key of the last fit that it began."""
+        with suppress(OSError):
+            return Path(self._scratch, CURRENT_FIT).read_text(errors="replace").strip()
+        return ""
+
+    def close(self) -> None:
+        """Safe while another thread waits in `receive`."""
+        for process in self._guard, self._child:
+            if process is self._child:
+                process.kill()
+            with suppress(OSError):
+                process.stdin.close()  # type: ignore[union-attr]
+            process.wait()
+
+    def _listen(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as pipe, suppress(Exception):
+            while True:
+                self._replies.put(pickle.load(pipe))
+        self._replies.put(None)
+
+    def _cause_of_end(self) -> str:
+        try:
+            status = self._child.wait(timeout=5)
+        except subprocess.TimeoutExpired:
+            return "stopped answering"
+        if status >= 0:
+            return f"ended with status {status}"
+        hint = ", as happens when memory runs out" if -status == signal.SIGKILL else ""
+        return f"died of signal {-status} ({signal.strsignal(-status)}){hint}"
