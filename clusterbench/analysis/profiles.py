@@ -8,8 +8,6 @@ from clusterbench.metrics import Clustering
 from clusterbench.metrics.contingency import group
 from clusterbench.metrics.geometry import blocks
 
-_MOST_CODES = 10
-
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
@@ -57,19 +55,9 @@ def profile(clustering: Clustering) -> Profiles:
     )
 
 
-def possible_codes(features: np.ndarray) -> list[int]:
-    """Columns of a few whole numbers, such as a region's, in a table mostly of other kinds."""
-
-    def is_few(values: np.ndarray) -> bool:
-        return values.max() < values.min() + _MOST_CODES and (values == np.floor(values)).all()
-
-    found = [i for i, one in enumerate(features.T) if is_few(one[:100]) and is_few(one)]
-    return [i for i in found if np.ptp(features[:, i])] if 2 * len(found) < len(features.T) else []
-
-
 def main_classes(clustering: Clustering) -> list[tuple[str, float]]:
     """Each cluster's commonest class, and its share of the cluster."""
-    table, names = clustering.contingencies[0], np.unique(np.asarray(clustering.classes))
+    table, names = clustering.contingency, np.unique(np.asarray(clustering.classes))
     clusters, classes = np.divmod(table.cells, len(names))
     order = np.lexsort((-table.counts, clusters))
     cells = order[np.unique(clusters[order], return_index=True)[1]]

@@ -118,11 +118,6 @@ class Clustering:
             labels = self.clusters.codes
         return self._cross(labels, self.has_class)
 
-    @property
-    def contingencies(self) -> list[Contingency]:
-        """`contingency`, as the profiles of clusters ask for it."""
-        return [self.contingency]
-
     @cached_property
     def kept_contingency(self) -> Contingency:
         """The same table without the rows that the method labelled as noise."""

@@ -60,7 +60,7 @@ def _agreement(clustering: Clustering) -> str:
     for metric in METRICS["accuracy"], METRICS["ari"], METRICS["nmi"]:
         value = metric.compute(clustering)
         scores.append(f"{metric.title} {notation(value, metric).write(value)}")
-    n_classes = len(clustering.contingencies[0].class_sizes)
+    n_classes = len(clustering.contingency.class_sizes)
     return f"Agreement with the classes ({n_classes:,}), at best 1: {', '.join(scores)}."
 
 

@@ -84,5 +84,5 @@ def test_the_readme_quotes_the_committed_results():
     costs = re.findall(r"[\d,]+ ± [\d,]+", readme)
     assert costs and all(cost in table for cost in costs)
     index = (ROOT / "results/reference/README.md").read_text(encoding="utf-8")
-    scores = re.findall(r"^\| \[(\w+)\]\S+ ((?:\| \d+ ){4})", readme, re.MULTILINE)
+    scores = re.findall(r"^\| \[(\w+)\]\S+ ((?:\| \d+ ){5})", readme, re.MULTILINE)
     assert len(scores) == 3 and all(f"| {paper} | results {row}" in index for paper, row in scores)
