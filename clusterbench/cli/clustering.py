@@ -25,12 +25,11 @@ from clusterbench.datasets.userfile import (
 )
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.kernels.announce import announce_compiling
-from clusterbench.messages import say
+from clusterbench.messages import one_line, say
 from clusterbench.metrics import Clustering
 from clusterbench.report.choice import choice_table, verdict
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.profiles import profile_tables
-from clusterbench.report.wording import one_line
 
 _SCALING = {
     "standard": "each column standardised to mean 0 and standard deviation 1",

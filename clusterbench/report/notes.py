@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from clusterbench.experiment.results import OK, Results
+from clusterbench.messages import listed
 from clusterbench.metrics import METRICS, Metric
-from clusterbench.report.wording import listed
 
 _MARKS = "†‡§¶"
 _NOISE_ROWS = {

@@ -8,13 +8,12 @@ from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import Scores, repeats, scores_of
 from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, is_swept, margin
 from clusterbench.experiment.results import Results
-from clusterbench.messages import count
+from clusterbench.messages import count, listed
 from clusterbench.metrics import METRICS, Metric
 from clusterbench.report.notes import Footnotes, missing_runs_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
 from clusterbench.report.table import Cell, Table
-from clusterbench.report.wording import listed
 
 _UNIT = "A data set counts once: seeds, draws and values of k are not data sets."
 _GAP = Cell(UNDEFINED, math.nan)

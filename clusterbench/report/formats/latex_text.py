@@ -5,7 +5,7 @@
 import re
 import unicodedata
 
-from clusterbench.report.wording import one_line
+from clusterbench.messages import one_line
 
 _MATH = {
     "±": r"\pm", "−": "-", "×": r"\times", "÷": r"\div", "·": r"\cdot", "†": r"\dagger",

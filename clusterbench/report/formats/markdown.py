@@ -2,8 +2,8 @@
 
 import re
 
+from clusterbench.messages import one_line
 from clusterbench.report.table import Cell, Table
-from clusterbench.report.wording import one_line
 
 
 def escape(text: str) -> str:

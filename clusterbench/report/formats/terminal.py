@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from clusterbench.messages import one_line
 from clusterbench.report.table import Cell, Table
-from clusterbench.report.wording import one_line
 
 _GUTTER = 2
 _NARROWEST_PROSE = 20

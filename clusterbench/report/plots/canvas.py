@@ -24,8 +24,8 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from clusterbench.files import atomic_path
+from clusterbench.messages import one_line
 from clusterbench.report.plots.style import INK, MUTED, font
-from clusterbench.report.wording import one_line
 
 POINT = 1 / 72
 _NOTE_LINE = 0.15

@@ -5,7 +5,7 @@ from functools import cache
 from matplotlib.font_manager import FontProperties, fontManager
 from rich.cells import cell_len, set_cell_size
 
-from clusterbench.report.wording import one_line
+from clusterbench.messages import one_line
 
 INK, MUTED, RULE, GRID = "#1c2128", "#57606a", "#8c959f", "#e4e7eb"
 PALETTE = [
