@@ -15,7 +15,8 @@ from scipy.io.arff import loadarff
 
 from benchmarks.data import blobs, table
 from benchmarks.harness import compare, scratch
-from clusterbench.datasets.userfile import ReadOptions, read_file, write_clusters
+from clusterbench.datasets.userfile import read_file, write_clusters
+from clusterbench.tableio.options import ReadOptions
 
 
 def _both_engines(separator, **layout):

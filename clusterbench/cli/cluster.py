@@ -123,7 +123,7 @@ def cluster(
 
     load_sklearn()
     from clusterbench.cli.clustering import Settings, cluster_file
-    from clusterbench.datasets.userfile import ReadOptions
+    from clusterbench.tableio.options import ReadOptions
 
     settings = Settings(k, max_k or DEFAULT_MAX_K, algorithm, effort, scale, seed)
     cluster_file(file, ReadOptions(**read_options), settings, out, plot, overwrite)

@@ -16,13 +16,7 @@ from clusterbench.analysis.profiles import number_by_size
 from clusterbench.cli.destinations import output_path
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.prepare import Scale, scale
-from clusterbench.datasets.userfile import (
-    ReadOptions,
-    check_output,
-    read_file,
-    with_flags,
-    write_clusters,
-)
+from clusterbench.datasets.userfile import read_file, write_clusters
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.kernels.announce import announce_compiling
 from clusterbench.messages import one_line, say
@@ -30,6 +24,8 @@ from clusterbench.metrics import Clustering
 from clusterbench.report.choice import choice_table, verdict
 from clusterbench.report.formats.terminal import print_table
 from clusterbench.report.profiles import profile_tables
+from clusterbench.tableio.options import ReadOptions, with_flags
+from clusterbench.tableio.write import check_output
 
 _SCALING = {
     "standard": "each column standardised to mean 0 and standard deviation 1",
@@ -68,7 +64,7 @@ def cluster_file(
     except InputError as error:
         raise InputError(with_flags(str(error))) from None
     if out:
-        check_output(out, user_file)
+        check_output(out, user_file.table)
 
     data = user_file.dataset
     points = scale(data.features, settings.scale)

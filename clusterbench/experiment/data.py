@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clusterbench.datasets import userfile
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.named import load_named
 from clusterbench.datasets.prepare import project, scale
 from clusterbench.datasets.uci import load_uci
+from clusterbench.datasets.userfile import read_file
 from clusterbench.errors import InputError, UnavailableError
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.problems import ProblemAt, Problems
@@ -75,7 +75,7 @@ def _draws(spec: DatasetSpec, folder: Path, data_dir: Path) -> dict[int | None, 
     if spec.uci:
         reading = load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop)
     elif spec.file:
-        reading = userfile.read_file(folder / spec.file, spec)
+        reading = read_file(folder / spec.file, spec)
     else:
         return {None: fetch(spec, data_dir)}
     for line in reading.account():

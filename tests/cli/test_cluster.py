@@ -12,7 +12,7 @@ from PIL import Image
 
 from clusterbench.cli.cluster import cluster
 from clusterbench.datasets.prepare import Scale
-from clusterbench.datasets.userfile import ReadOptions
+from clusterbench.tableio.options import ReadOptions
 
 SHOP = """\
 id,name,age,spend,kind

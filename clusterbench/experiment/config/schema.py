@@ -9,7 +9,6 @@ from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.datasets.blobs import MAX_VALUES, Blobs
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.prepare import Scale
-from clusterbench.datasets.userfile import ReadOptions
 from clusterbench.errors import unknown_name
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.config.fields import (
@@ -25,6 +24,7 @@ from clusterbench.experiment.config.fields import (
     whole,
 )
 from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
+from clusterbench.tableio.options import ReadOptions
 
 MAX_SEEDS = 100_000
 MAX_DRAWS = 1_000

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from clusterbench.datasets.userfile.arrow import Column, from_numpy, last_bytes, matches
-from clusterbench.datasets.userfile.delimited import BLOCK_BYTES, SPACE
-from clusterbench.datasets.userfile.limits import check_shape
-from clusterbench.datasets.userfile.table import filled, to_columns
+from clusterbench.tableio.arrow import Column, from_numpy, last_bytes, matches
+from clusterbench.tableio.delimited import BLOCK_BYTES, SPACE
+from clusterbench.tableio.limits import check_shape
+from clusterbench.tableio.table import filled, to_columns
 
 _BLANK = r"^[\s\pZ\x0b\x1c-\x1f\x85]*$"  # all that `str.strip` removes
 

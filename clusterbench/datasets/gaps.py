@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clusterbench.datasets.userfile.table import Table, quoted
 from clusterbench.errors import InputError
 from clusterbench.messages import count
+from clusterbench.tableio.table import UserTable, quoted
 
 
 def resolve_gaps(
-    table: Table, features: np.ndarray, columns: list[int], records: np.ndarray, missing: str
+    table: UserTable, features: np.ndarray, columns: list[int], records: np.ndarray, missing: str
 ) -> tuple[np.ndarray, list[str]]:
     """Refuse, drop or fill the gaps in `features`. Return the rows to cluster, and notes."""
     gaps = np.isnan(features)
@@ -40,7 +40,7 @@ def resolve_gaps(
     return records, notes
 
 
-def _first_gap(table: Table, gaps: np.ndarray, columns: list[int]) -> str:
+def _first_gap(table: UserTable, gaps: np.ndarray, columns: list[int]) -> str:
     row, at = divmod(int(gaps.argmax()), len(columns))
     cell = table.cell(row, columns[at]).strip()
     problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"

@@ -8,21 +8,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from clusterbench.datasets.userfile.arff import read_arff
-from clusterbench.datasets.userfile.arrow import matches
-from clusterbench.datasets.userfile.binary import read_npy, read_parquet
-from clusterbench.datasets.userfile.limits import LIMITS, check_limit
-from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.table import Table
-from clusterbench.datasets.userfile.text import read_text
-from clusterbench.datasets.userfile.unsupported import refuse_unsupported
-from clusterbench.datasets.userfile.workbook import read_workbook
 from clusterbench.errors import InputError
+from clusterbench.tableio.arff import read_arff
+from clusterbench.tableio.arrow import matches
+from clusterbench.tableio.binary import read_npy, read_parquet
+from clusterbench.tableio.limits import LIMITS, check_limit
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.table import UserTable
+from clusterbench.tableio.text import read_text
+from clusterbench.tableio.unsupported import refuse_unsupported
+from clusterbench.tableio.workbook import read_workbook
 
 _ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\s")
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
+def read_table(path: Path, options: ReadOptions) -> UserTable:
+    return replace(_read_by_format(path, options), decimal=options.decimal)
+
+
+def _read_by_format(path: Path, options: ReadOptions) -> UserTable:
     raw = _read_bytes(path)
     refuse_unsupported(raw)
     if raw.startswith(b"PK\x03\x04"):
@@ -56,7 +60,7 @@ def _read_up_to(stream: BinaryIO | gzip.GzipFile, limit: str) -> bytes:
     return raw
 
 
-def _without_trailing_separators(table: Table) -> Table:
+def _without_trailing_separators(table: UserTable) -> UserTable:
     columns, header = list(table.columns), table.header
     while len(columns) > 1 and not (header and header[len(columns) - 1].strip()):
         if any(matches(part, r"\S").any() for part in (columns[-1][:10], columns[-1])):

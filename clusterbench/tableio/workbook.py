@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from clusterbench.datasets.userfile.arrow import Column, from_numpy, from_strings
-from clusterbench.datasets.userfile.layout import SAMPLE_ROWS, find_layout
-from clusterbench.datasets.userfile.limits import LIMITS, check_limit, check_shape
-from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.spelling import is_number
-from clusterbench.datasets.userfile.table import Table
 from clusterbench.errors import InputError, unknown_name
+from clusterbench.tableio.arrow import Column, from_numpy, from_strings
+from clusterbench.tableio.layout import SAMPLE_ROWS, find_layout
+from clusterbench.tableio.limits import LIMITS, check_limit, check_shape
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.spelling import is_number
+from clusterbench.tableio.table import UserTable
 
 Rows = dict[int, Sequence[object]]
 """The rows that are not blank, by their numbers in the sheet."""
@@ -28,7 +28,7 @@ _NUMBERS = (float, int)
 _DAMAGE = (BadZipFile, CalamineError, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
-def read_workbook(raw: bytes, options: ReadOptions) -> Table:
+def read_workbook(raw: bytes, options: ReadOptions) -> UserTable:
     try:
         _check_size(raw)
         rows, notes = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(raw)), options.sheet)
@@ -45,7 +45,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Table:
     stored = [
         np.array([c if type(c) in _NUMBERS else np.nan for c in each], float) for each in columns
     ]
-    return Table(
+    return UserTable(
         list(map(_text_column, columns, stored)),
         layout.header,
         lambda row: f"row {numbers[layout.start + row]}",

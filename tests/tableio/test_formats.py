@@ -6,9 +6,9 @@ import openpyxl
 import pyarrow as pa
 import pytest
 
-from clusterbench.datasets.userfile.limits import LIMITS
 from clusterbench.errors import InputError
-from tests.userfile.samples import ARFF, CLEAN, ROWS, VALUES, npy, parquet, saved, values, xlsx
+from clusterbench.tableio.limits import LIMITS
+from tests.tableio.samples import ARFF, CLEAN, ROWS, VALUES, npy, parquet, saved, values, xlsx
 
 
 def test_a_workbook_with_notes_a_title_and_a_margin(read):

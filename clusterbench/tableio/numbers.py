@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.datasets.userfile import arrow
-from clusterbench.datasets.userfile.arrow import Column, contains, matches, scalar, to_numpy
-from clusterbench.datasets.userfile.spelling import MISSING, SYMBOLS, number_pattern
-from clusterbench.datasets.userfile.table import Table
+from clusterbench.tableio import arrow
+from clusterbench.tableio.arrow import Column, contains, matches, scalar, to_numpy
+from clusterbench.tableio.spelling import MISSING, SYMBOLS, number_pattern
+from clusterbench.tableio.table import UserTable
 
 _SAMPLE = 200
 _TO_FLOATS = pc.CastOptions.unsafe(pa.float64())
@@ -34,10 +34,9 @@ class Numbers:
     """A row with a bare number like 0.13, in a column where others are like 12%."""
 
 
-def read_numbers(
-    table: Table, columns: Sequence[int], decimal: str | None
-) -> tuple[dict[int, Numbers], str]:
+def read_numbers(table: UserTable, columns: Sequence[int]) -> tuple[dict[int, Numbers], str]:
     """Each of the columns as numbers, and the file's decimal mark."""
+    decimal = table.decimal
     typed = {column for column in columns if arrow.has_number_type(table.columns[column])}
     stored = dict(enumerate(table.sheet_numbers))
     texts = {i: _text_cells(table.columns[i], stored.get(i)) for i in columns if i not in typed}

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from clusterbench.datasets.userfile.arrow import as_text, has_number_type, matches
-from clusterbench.datasets.userfile.numbers import Numbers
-from clusterbench.datasets.userfile.table import Table, quoted
+from clusterbench.tableio.arrow import as_text, has_number_type, matches
+from clusterbench.tableio.numbers import Numbers
+from clusterbench.tableio.table import UserTable, quoted
 
 # Names are matched as lower-case words with single spaces between them.
 _THING = (
@@ -40,7 +40,9 @@ _CLUSTER_HEADING = re.compile(r"(?i)cluster(_\d+|[ _]?labels?)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d|\d\d?[ -][A-Z][a-z]{2}[ -]\d{2,4}")
 
 
-def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarray) -> str | None:
+def why_left_out(
+    table: UserTable, column: int, numbers: Numbers, records: np.ndarray
+) -> str | None:
     """The reason not to cluster on a column, judged by the rows marked in `records`."""
     present = records & ~np.isnan(numbers.values)
     values = numbers.values if present.all() else numbers.values[present]
@@ -74,7 +76,7 @@ def why_left_out(table: Table, column: int, numbers: Numbers, records: np.ndarra
     return None
 
 
-def _is_saved_index(table: Table, column: int, is_whole: bool) -> bool:
+def _is_saved_index(table: UserTable, column: int, is_whole: bool) -> bool:
     """Each time that a table is saved with its index, it gains one more column at the left."""
     header = table.header or []
     if not any(header[column + 1 :]):
@@ -86,7 +88,7 @@ def _is_saved_index(table: Table, column: int, is_whole: bool) -> bool:
     return is_whole or bool(_NO_HEADING.fullmatch(header[column].strip()))
 
 
-def _why_an_id(table: Table, column: int, values: np.ndarray) -> str | None:
+def _why_an_id(table: UserTable, column: int, values: np.ndarray) -> str | None:
     """For a column of whole numbers."""
     name = _words(table.names[column])
     if _CLUSTER_HEADING.fullmatch(table.names[column]):
@@ -107,7 +109,7 @@ def _why_an_id(table: Table, column: int, values: np.ndarray) -> str | None:
     return None
 
 
-def _is_coordinate(table: Table, column: int) -> bool:
+def _is_coordinate(table: UserTable, column: int) -> bool:
     """X without a Y is R's name for an index."""
     name = table.names[column]
     return name in ("x", "y", "z") or (name in ("X", "Y", "Z") and {"X", "Y"} <= {*table.names})

@@ -1,6 +1,7 @@
 import pytest
 
-from clusterbench.datasets.userfile import ReadOptions, read_file
+from clusterbench.datasets.userfile import read_file
+from clusterbench.tableio.options import ReadOptions
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.datasets.userfile.arrow import (
+from clusterbench.errors import InputError
+from clusterbench.tableio.arrow import (
     Column,
     as_text,
     contains,
@@ -24,11 +25,9 @@ from clusterbench.datasets.userfile.arrow import (
     to_numpy,
     with_nulls,
 )
-from clusterbench.datasets.userfile.numbers import read_numbers
-from clusterbench.datasets.userfile.read import UserFile
-from clusterbench.datasets.userfile.spelling import SYMBOLS
-from clusterbench.datasets.userfile.table import Table
-from clusterbench.errors import InputError
+from clusterbench.tableio.numbers import read_numbers
+from clusterbench.tableio.spelling import SYMBOLS
+from clusterbench.tableio.table import UserTable
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _LARGEST_EXACT = 10**15
@@ -43,7 +42,7 @@ _TIME_FORMATS = {
 }
 
 
-def check_fits_sheet(table: Table, out: Path) -> None:
+def check_fits_sheet(table: UserTable, out: Path) -> None:
     def refuse(excess: str) -> NoReturn:
         raise InputError(f"{out}: a sheet holds at most {excess}; write .csv or .parquet")
 
@@ -67,12 +66,11 @@ def _as_written(column: Column) -> Column:
     return as_text(column)
 
 
-def write_xlsx(user_file: UserFile, name: str, clusters: Column, path: Path) -> None:
+def write_xlsx(table: UserTable, name: str, clusters: Column, path: Path) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    table = user_file.table
-    columns = table.sheet_cells or [_cells(*column) for column in _with_numbers(user_file)]
+    columns = table.sheet_cells or [_cells(*column) for column in _with_numbers(table)]
     header: list[Sequence[object]] = [] if table.header is None else [[*table.header, name]]
     rows = [*header, *zip(*columns, clusters.to_pylist(), strict=True)]
     # On a full disk, an archive left half-written in a file would fail again as it is collected.
@@ -130,11 +128,11 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object, formats: dict[t
         sheet.write_string(row, column, str(cell))  # never a formula or a link
 
 
-def write_parquet(user_file: UserFile, name: str, clusters: Column, path: Path) -> None:
+def write_parquet(table: UserTable, name: str, clusters: Column, path: Path) -> None:
     from pyarrow.parquet import write_table
 
-    columns = [*(_one_type(*column) for column in _with_numbers(user_file)), clusters]
-    names = [*user_file.table.names, name]
+    columns = [*(_one_type(*column) for column in _with_numbers(table)), clusters]
+    names = [*table.names, name]
     repetitive = list(compress(names, map(_suits_dictionary, columns)))
     with path.open("wb") as file:  # Arrow's own errors would name the scratch file.
         write_table(pa.Table.from_arrays(columns, names), file, use_dictionary=repetitive)
@@ -155,12 +153,11 @@ def _one_type(column: Column, numbers: np.ndarray | None) -> Column:
     return typed.cast(pa.int64()) if is_whole else typed
 
 
-def _with_numbers(user_file: UserFile) -> Iterator[tuple[Column, np.ndarray | None]]:
+def _with_numbers(table: UserTable) -> Iterator[tuple[Column, np.ndarray | None]]:
     """Each column and, if it is text that spells numbers, those that can stand for their cells."""
-    table = user_file.table
     texts = [i for i, column in enumerate(table.columns) if column.type == pa.string()]
     spelt = [] if table.has_types else [i for i in texts if i not in table.categories]
-    numbers, _ = read_numbers(table, spelt, user_file.options.decimal)
+    numbers, _ = read_numbers(table, spelt)
     for i, column in enumerate(table.columns):
         found = numbers.get(i)
         if found is None or found.ambiguous is not None or 2 * len(found.words) > table.n_rows:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from clusterbench.datasets.userfile import write_clusters
 from clusterbench.errors import InputError
-from tests.userfile.samples import ARFF, CLEAN, ROWS, npy, parquet, values, xlsx
+from tests.tableio.samples import ARFF, CLEAN, ROWS, npy, parquet, values, xlsx
 
 N_MUTANTS = 120
 numbers = st.floats(-1e12, 1e12)

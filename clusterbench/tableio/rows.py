@@ -5,12 +5,12 @@ from itertools import takewhile
 
 import numpy as np
 
-from clusterbench.datasets.userfile.arrow import as_text, has_number_type, in_threads, matches
-from clusterbench.datasets.userfile.layout import count_notes
-from clusterbench.datasets.userfile.numbers import Numbers
-from clusterbench.datasets.userfile.spelling import is_word
-from clusterbench.datasets.userfile.table import Table, filled, quoted
 from clusterbench.messages import count
+from clusterbench.tableio.arrow import as_text, has_number_type, in_threads, matches
+from clusterbench.tableio.layout import count_notes
+from clusterbench.tableio.numbers import Numbers
+from clusterbench.tableio.spelling import is_word
+from clusterbench.tableio.table import UserTable, filled, quoted
 
 _HEADING_ROWS, _FOOTER_ROWS, _LEADING_COLUMNS = 4, 10, 50
 _ROUNDING = 1e-2
@@ -24,7 +24,7 @@ _SUBTOTAL = r"(?i)\b(sub)?totals?\b|(summe|ergebnis)\b"
 _DASHES = re.compile(r"\s*(\[?[-–—=]+\]?)?\s*")
 
 
-def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray, list[str]]:
+def find_records(table: UserTable, numbers: dict[int, Numbers]) -> tuple[np.ndarray, list[str]]:
     """Mark the rows that are records, and say which are not."""
     records, notes = np.ones(table.n_rows, bool), []
     if n_headings := _count_headings(table, numbers):
@@ -64,7 +64,7 @@ def find_records(table: Table, numbers: dict[int, Numbers]) -> tuple[np.ndarray,
     return records, notes
 
 
-def find_margins(table: Table, numbers: dict[int, Numbers], records: np.ndarray) -> list[int]:
+def find_margins(table: UserTable, numbers: dict[int, Numbers], records: np.ndarray) -> list[int]:
     """A pivot table's columns of totals, which share their name with its row of totals."""
     below = table.n_rows - int(records[::-1].argmax())
     cells = _cells(table, below) if below < table.n_rows else []
@@ -80,7 +80,7 @@ def find_margins(table: Table, numbers: dict[int, Numbers], records: np.ndarray)
     return named if adds_up else []
 
 
-def _cells(table: Table, row: int) -> list[str]:
+def _cells(table: UserTable, row: int) -> list[str]:
     return [table.cell(row, column) for column in range(min(len(table.columns), _LEADING_COLUMNS))]
 
 
@@ -93,7 +93,7 @@ def _names_a_summary(cells: list[str]) -> bool:
     return any(_TOTAL.fullmatch(cell) or _STATISTIC.fullmatch(cell) for cell in cells)
 
 
-def _count_headings(table: Table, numbers: dict[int, Numbers]) -> int:
+def _count_headings(table: UserTable, numbers: dict[int, Numbers]) -> int:
     """How many rows below the header are more of it: units, dashes, questions or levels."""
     if table.header is None or table.declared:
         return 0
@@ -114,7 +114,7 @@ def _count_headings(table: Table, numbers: dict[int, Numbers]) -> int:
     return n_headings
 
 
-def _holds_units(table: Table, numbers: dict[int, Numbers], row: int) -> bool:
+def _holds_units(table: UserTable, numbers: dict[int, Numbers], row: int) -> bool:
     """Whether the row has only dashes, or words where numbers belong."""
     if not all(np.isnan(n.values[row]) for n in numbers.values()):
         return False
@@ -126,7 +126,7 @@ def _holds_units(table: Table, numbers: dict[int, Numbers], row: int) -> bool:
     return bool(words) and len(numeric) > 1 and not is_mistyped
 
 
-def _subtotals(table: Table, numbers: dict[int, Numbers]) -> np.ndarray:
+def _subtotals(table: UserTable, numbers: dict[int, Numbers]) -> np.ndarray:
     """Rows such as "North Total" that mostly hold the sums of the rows since the last such."""
     worded = [
         column
@@ -147,7 +147,7 @@ def _subtotals(table: Table, numbers: dict[int, Numbers]) -> np.ndarray:
     return rows[votes > 0]
 
 
-def _is_total(table: Table, row: int, numbers: dict[int, Numbers], parts: np.ndarray) -> bool:
+def _is_total(table: UserTable, row: int, numbers: dict[int, Numbers], parts: np.ndarray) -> bool:
     """Only the arithmetic tells a row of totals from the record of a firm named Total."""
     is_named = any(
         _TOTAL.fullmatch(cell) and matches(as_text(column), f"^{cell}$").sum() == 1

@@ -9,20 +9,20 @@ from itertools import islice
 
 import charset_normalizer
 
-from clusterbench.datasets.userfile import delimited
-from clusterbench.datasets.userfile.layout import (
+from clusterbench.errors import InputError
+from clusterbench.messages import count
+from clusterbench.tableio import delimited
+from clusterbench.tableio.layout import (
     NOTE_ROWS,
     SAMPLE_ROWS,
     count_notes,
     find_layout,
     usual_width,
 )
-from clusterbench.datasets.userfile.limits import LIMITS, check_shape
-from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.quick_split import has_overlong_cell, split_quickly
-from clusterbench.datasets.userfile.table import Table, TextStyle, filled, quoted, to_columns
-from clusterbench.errors import InputError
-from clusterbench.messages import count
+from clusterbench.tableio.limits import LIMITS, check_shape
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.quick_split import has_overlong_cell, split_quickly
+from clusterbench.tableio.table import TextStyle, UserTable, filled, quoted, to_columns
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = {"tab": "\t", "space": delimited.SPACE}
@@ -50,7 +50,7 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     return data, "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(encoding).name
 
 
-def read_text(raw: bytes, options: ReadOptions) -> Table:
+def read_text(raw: bytes, options: ReadOptions) -> UserTable:
     data, encoding = to_utf8(raw, options.encoding)
     separator = options.separator and _SEPARATORS.get(options.separator, options.separator)
     if hint := re.match(rb'"?sep=([,;|\t])"?(?=[\r\n])', data):  # Excel's; its line stays, blank
@@ -92,7 +92,7 @@ def read_text(raw: bytes, options: ReadOptions) -> Table:
     # If each line is a row, the file's bytes need not be kept to find one.
     is_dense = delimited.count_lines(data, start) == len(columns[0])
     place = (lambda row: f"line {first_line + row}") if is_dense else line_finder(body)
-    return Table(columns, layout.header, place, notes + layout.notes, style)
+    return UserTable(columns, layout.header, place, notes + layout.notes, style)
 
 
 def _size_line(data: bytes, rows_below: list[list[str]]) -> bytes:

@@ -6,12 +6,12 @@ import string
 from collections.abc import Iterator
 from itertools import islice
 
-from clusterbench.datasets.userfile import delimited
-from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.quick_split import has_overlong_cell, split_quickly
-from clusterbench.datasets.userfile.table import Kind, Table, filled, quoted, to_columns
-from clusterbench.datasets.userfile.text import checked_rows, line_finder, to_utf8
 from clusterbench.errors import InputError
+from clusterbench.tableio import delimited
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.quick_split import has_overlong_cell, split_quickly
+from clusterbench.tableio.table import Kind, UserTable, filled, quoted, to_columns
+from clusterbench.tableio.text import checked_rows, line_finder, to_utf8
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{|\w+)")
@@ -32,7 +32,7 @@ _PLAIN = f"{string.ascii_letters}{string.digits}+-._?,\r\n".encode()
 """Data of these bytes alone has no quotes, escapes, padding or comments, and so is CSV."""
 
 
-def read_arff(raw: bytes, options: ReadOptions) -> Table:
+def read_arff(raw: bytes, options: ReadOptions) -> UserTable:
     data, _ = to_utf8(raw, options.encoding)
     names, kinds, data_line = _attributes(data)
     first_rows = "".join(islice(delimited.lines(data), data_line, data_line + 100))
@@ -49,7 +49,7 @@ def read_arff(raw: bytes, options: ReadOptions) -> Table:
     if not columns or has_overlong_cell(columns):
         columns = to_columns(checked_rows(body(), len(names), ragged=False), len(names))
     nominal = [column for column, kind in enumerate(kinds) if kind == "categories"]
-    return Table(
+    return UserTable(
         columns,
         names,
         line_finder(body),

@@ -9,10 +9,10 @@ from itertools import islice
 
 import numpy as np
 
-from clusterbench.datasets.userfile.layout import SAMPLE_ROWS, usual_width
-from clusterbench.datasets.userfile.spelling import is_number
-from clusterbench.datasets.userfile.table import filled
 from clusterbench.errors import InputError
+from clusterbench.tableio.layout import SAMPLE_ROWS, usual_width
+from clusterbench.tableio.spelling import is_number
+from clusterbench.tableio.table import filled
 
 SPACE = " "
 """As a separator: any run of spaces and tabs."""

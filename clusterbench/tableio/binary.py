@@ -7,13 +7,13 @@ from tokenize import TokenError
 import numpy as np
 import pyarrow as pa
 
-from clusterbench.datasets.userfile.arrow import from_numpy, from_strings
-from clusterbench.datasets.userfile.limits import check_limit, check_shape
-from clusterbench.datasets.userfile.table import Kind, Table
 from clusterbench.errors import InputError
+from clusterbench.tableio.arrow import from_numpy, from_strings
+from clusterbench.tableio.limits import check_limit, check_shape
+from clusterbench.tableio.table import Kind, UserTable
 
 
-def read_parquet(raw: bytes) -> Table:
+def read_parquet(raw: bytes) -> UserTable:
     from pyarrow.parquet import ParquetFile
 
     try:
@@ -28,7 +28,7 @@ def read_parquet(raw: bytes) -> Table:
         raise InputError(f"is a damaged Parquet file: {error}") from None
     if not table.num_rows or not names:
         raise InputError("has no rows of data")
-    return Table(table.columns, names, _row, declared=declared, has_types=True)
+    return UserTable(table.columns, names, _row, declared=declared, has_types=True)
 
 
 def _declared(schema: pa.Schema) -> dict[int, Kind]:
@@ -54,7 +54,7 @@ def _declared(schema: pa.Schema) -> dict[int, Kind]:
     return declared
 
 
-def read_npy(raw: bytes) -> Table:
+def read_npy(raw: bytes) -> UserTable:
     array = _load(raw)
     names = array.dtype.names
     if array.ndim not in ((1,) if names else (1, 2)) or not array.size:
@@ -63,7 +63,7 @@ def read_npy(raw: bytes) -> Table:
     columns = [array[name] for name in names] if names else list(array.reshape(len(array), -1).T)
     header = list(names) if names else None
     typed = [pa.chunked_array([_to_arrow(column)]) for column in columns]
-    return Table(typed, header, _row, has_types=True)
+    return UserTable(typed, header, _row, has_types=True)
 
 
 def _row(row: int) -> str:

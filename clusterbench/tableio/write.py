@@ -5,57 +5,53 @@ import gzip
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.datasets.userfile import arrow
-from clusterbench.datasets.userfile.arrow import Column, scalar
-from clusterbench.datasets.userfile.read import UserFile
-from clusterbench.datasets.userfile.write_typed import check_fits_sheet, write_parquet, write_xlsx
 from clusterbench.errors import InputError
 from clusterbench.files import atomic_path
+from clusterbench.tableio import arrow
+from clusterbench.tableio.arrow import Column, scalar
+from clusterbench.tableio.numbers import read_numbers
+from clusterbench.tableio.table import UserTable
+from clusterbench.tableio.write_typed import check_fits_sheet, write_parquet, write_xlsx
 
 _TEXT = (".csv", ".tsv", ".txt", ".data", ".dat")
 _BATCH_CELLS = 500_000
 
 
-def check_output(out: Path, user_file: UserFile | None = None) -> None:
+def check_output(out: Path, table: UserTable | None = None) -> None:
     """Refuse, before any clustering, an output that cannot be written."""
     if _text_suffix(out) not in _TEXT and out.suffix.lower() not in (".xlsx", ".parquet"):
         raise InputError(
             f"{out}: the output's name must end in .xlsx, .parquet or one of "
             f"{', '.join(_TEXT)}, which .gz may follow"
         )
-    if user_file and out.suffix.lower() == ".xlsx":
-        check_fits_sheet(user_file.table, out)
+    if table and out.suffix.lower() == ".xlsx":
+        check_fits_sheet(table, out)
 
 
-def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
-    """`labels` has one entry for each row of the data set. Return the new column's name."""
-    name = user_file.table.free_name("cluster")
-    every_row = np.zeros(len(user_file.clustered), np.int64)
-    every_row[user_file.clustered] = labels
-    clusters = arrow.with_nulls(every_row, user_file.clustered)
+def write_table(table: UserTable, name: str, clusters: Column, out: Path) -> None:
+    """Write the table with `clusters` as its last column, in the format that `out` names."""
     with atomic_path(out) as scratch:
         if out.suffix.lower() == ".xlsx":
-            write_xlsx(user_file, name, clusters, scratch)
+            write_xlsx(table, name, clusters, scratch)
         elif out.suffix.lower() == ".parquet":
-            write_parquet(user_file, name, clusters, scratch)
+            write_parquet(table, name, clusters, scratch)
         else:
-            _write_text(user_file, name, clusters, scratch, _text_suffix(out))
-    return name
+            _write_text(table, name, clusters, scratch, _text_suffix(out))
 
 
 def _text_suffix(out: Path) -> str:
     return Path(out.name.lower().removesuffix(".gz")).suffix
 
 
-def _write_text(user_file: UserFile, name: str, clusters: Column, path: Path, suffix: str) -> None:
-    table, style = user_file.table, user_file.table.style
+def _write_text(table: UserTable, name: str, clusters: Column, path: Path, suffix: str) -> None:
+    style = table.style
     separator = "\t" if suffix == ".tsv" else style.separator
     if suffix == ".csv" and separator.isspace():
-        separator = ";" if user_file.decimal == "," else ","
+        _, decimal = read_numbers(table, range(len(table.columns)))
+        separator = ";" if decimal == "," else ","
     columns = [*table.columns, clusters]
 
     def batches() -> Iterator[list[Column]]:

@@ -8,19 +8,19 @@ import numpy as np
 import pyarrow.compute as pc
 
 from clusterbench.datasets.account import HOLDS_CLASSES
-from clusterbench.datasets.userfile.arrow import as_text, from_numpy, has_number_type, to_numpy
-from clusterbench.datasets.userfile.limits import LIMITS, check_limit
-from clusterbench.datasets.userfile.numbers import Numbers
-from clusterbench.datasets.userfile.table import Table, plain
 from clusterbench.errors import InputError
 from clusterbench.messages import count
+from clusterbench.tableio.arrow import as_text, from_numpy, has_number_type, to_numpy
+from clusterbench.tableio.limits import LIMITS, check_limit
+from clusterbench.tableio.numbers import Numbers
+from clusterbench.tableio.table import UserTable, plain
 
 _CLASS_NAME = re.compile(r"(?i)(true|class|target)?[ _.-]?(class(es)?|labels?|target)")
 _MOST_GUESSED_CLASSES = 100
 
 
 def guess_label(
-    table: Table, numbers: dict[int, Numbers], records: np.ndarray, may_choose: bool
+    table: UserTable, numbers: dict[int, Numbers], records: np.ndarray, may_choose: bool
 ) -> tuple[int | None, dict[int, str]]:
     """The column to take the classes from, and why each that looks like one is no feature.
 
@@ -48,7 +48,7 @@ def guess_label(
     return column, {column: f"{HOLDS_CLASSES}, to judge by {sign}"}
 
 
-def _has_few_values(table: Table, column: int, numbers: Numbers, records: np.ndarray) -> bool:
+def _has_few_values(table: UserTable, column: int, numbers: Numbers, records: np.ndarray) -> bool:
     """A few words or whole numbers, unlike a `target` that is a price."""
     values = numbers.values[records & ~np.isnan(numbers.values)]
     names = pc.unique(as_text(table.columns[column]).filter(from_numpy(records)))
@@ -62,7 +62,7 @@ def _has_few_values(table: Table, column: int, numbers: Numbers, records: np.nda
 
 
 def read_classes(
-    table: Table, column: int, records: np.ndarray, missing: str
+    table: UserTable, column: int, records: np.ndarray, missing: str
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Every row's class as text, the records that have one, and notes. "NA" is a class."""
     classes, notes = _class_names(table, column)
@@ -79,7 +79,7 @@ def read_classes(
     return classes, records & ~unknown, notes
 
 
-def _class_names(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
+def _class_names(table: UserTable, column: int) -> tuple[np.ndarray, list[str]]:
     """Each row's class, empty if it is unknown, and notes on the spellings that were merged."""
     text = as_text(table.columns[column])
     distinct = pc.unique(text)

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from clusterbench.datasets.userfile import delimited, quick_split, write_clusters
-from clusterbench.datasets.userfile.text import checked_rows
+from clusterbench.datasets.userfile import write_clusters
 from clusterbench.errors import InputError
-from tests.userfile.samples import values, xlsx
+from clusterbench.tableio import delimited, quick_split
+from clusterbench.tableio.text import checked_rows
+from tests.tableio.samples import values, xlsx
 
 CELLS = ["1", "2.5", "é", "", " ", "\xa0", '"a,b"', '"a\r\n""b"""', '""', '5"', '"x"y']
 ARFF_HEAD = "@attribute x real\n@attribute y real\n@data\n"

@@ -13,16 +13,18 @@ from clusterbench.datasets.account import (
     Reading,
     note_possible_codes,
 )
+from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.userfile.classes import guess_label, read_classes
-from clusterbench.datasets.userfile.columns import may_be_id, why_left_out
-from clusterbench.datasets.userfile.formats import read_table
-from clusterbench.datasets.userfile.gaps import resolve_gaps
-from clusterbench.datasets.userfile.numbers import Numbers, read_numbers
-from clusterbench.datasets.userfile.options import ReadOptions
-from clusterbench.datasets.userfile.rows import find_margins, find_records
-from clusterbench.datasets.userfile.table import Table, quoted
+from clusterbench.datasets.gaps import resolve_gaps
 from clusterbench.errors import InputError
+from clusterbench.tableio.arrow import with_nulls
+from clusterbench.tableio.columns import may_be_id, why_left_out
+from clusterbench.tableio.formats import read_table
+from clusterbench.tableio.numbers import Numbers, read_numbers
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.rows import find_margins, find_records
+from clusterbench.tableio.table import UserTable, quoted
+from clusterbench.tableio.write import write_table
 
 _BLOCK_ROWS = 2_000
 _LARGE_BYTES = 2**25
@@ -30,11 +32,9 @@ _LARGE_BYTES = 2**25
 
 @dataclass(frozen=True, eq=False)
 class UserFile(Reading):
-    table: Table
+    table: UserTable
     clustered: np.ndarray
     """For each row of the table, whether it is in the data set."""
-    decimal: str
-    options: ReadOptions
 
 
 def read_file(path: Path, options: ReadOptions) -> UserFile:
@@ -47,9 +47,18 @@ def read_file(path: Path, options: ReadOptions) -> UserFile:
     return user_file
 
 
-def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
+def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
+    """`labels` has one entry for each row of the data set. Return the new column's name."""
+    name = user_file.table.free_name("cluster")
+    every_row = np.zeros(len(user_file.clustered), np.int64)
+    every_row[user_file.clustered] = labels
+    write_table(user_file.table, name, with_nulls(every_row, user_file.clustered), out)
+    return name
+
+
+def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
     label = None if options.label is None else table.find(options.label)
-    numbers, decimal = read_numbers(table, _candidates(table, options, label), options.decimal)
+    numbers, _ = read_numbers(table, _candidates(table, options, label))
     records, footer_notes = find_records(table, numbers)
     notes = table.notes + footer_notes
 
@@ -105,7 +114,7 @@ def _interpret(table: Table, options: ReadOptions, source: str) -> UserFile:
         source,
     )
     notes += gap_notes + ([] if options.columns else note_possible_codes(dataset))
-    return UserFile(dataset, table.n_rows, left_out, notes, table, records, decimal, options)
+    return UserFile(dataset, table.n_rows, left_out, notes, table, records)
 
 
 def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
@@ -117,7 +126,7 @@ def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
     return matrix
 
 
-def _candidates(table: Table, options: ReadOptions, label: int | None) -> list[int]:
+def _candidates(table: UserTable, options: ReadOptions, label: int | None) -> list[int]:
     """The columns that the options allow to be clustered on."""
     excluded = {label, *map(table.find, options.drop)}
     chosen = list(dict.fromkeys(map(table.find, options.columns)))
@@ -129,7 +138,7 @@ def _candidates(table: Table, options: ReadOptions, label: int | None) -> list[i
     return chosen or [column for column in range(len(table.columns)) if column not in excluded]
 
 
-def _refuse_ambiguity(table: Table, column: int, numbers: Numbers) -> None:
+def _refuse_ambiguity(table: UserTable, column: int, numbers: Numbers) -> None:
     if (row := numbers.ambiguous) is not None:
         raise InputError(
             f"{table.where(row, column)}: {quoted(table.cell(row, column))} is ambiguous, as its "

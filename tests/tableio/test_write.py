@@ -6,9 +6,10 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from clusterbench.datasets.userfile import check_output, write_clusters
+from clusterbench.datasets.userfile import write_clusters
 from clusterbench.errors import InputError
-from tests.userfile.samples import CLEAN, npy, parquet, xlsx
+from clusterbench.tableio.write import check_output
+from tests.tableio.samples import CLEAN, npy, parquet, xlsx
 
 TRICKY = 'id,kind,x\n007,NA,1.50\n008,"a, ""b""",n/a\n009,=1+1,1e3\n'
 
@@ -87,7 +88,7 @@ def test_outputs_that_cannot_be_written_are_refused_early(read, tmp_path):
     with pytest.raises(InputError, match=r"must end in \.xlsx"):
         check_output(tmp_path / "o.pdf")
     with pytest.raises(InputError, match="a sheet holds at most"):
-        check_output(tmp_path / "o.xlsx", read(npy(np.zeros(2**20 + 1, np.int8))))
+        check_output(tmp_path / "o.xlsx", read(npy(np.zeros(2**20 + 1, np.int8))).table)
 
 
 def test_dates_that_excel_lacks_stay_as_text(read, write):
@@ -117,7 +118,7 @@ LONG = "a" * 40_000
 )
 def test_a_cell_too_long_for_a_sheet_is_refused(read, tmp_path, content, place):
     with pytest.raises(InputError, match=f"32,767 characters in a cell, and .*{place} has more"):
-        check_output(tmp_path / "o.xlsx", read(content))
+        check_output(tmp_path / "o.xlsx", read(content).table)
 
 
 def test_a_failed_write_leaves_the_old_file(read, write, monkeypatch, tmp_path):
@@ -126,7 +127,7 @@ def test_a_failed_write_leaves_the_old_file(read, write, monkeypatch, tmp_path):
 
     file = read(CLEAN)
     (tmp_path / "o.csv").write_text("old")
-    monkeypatch.setattr("clusterbench.datasets.userfile.write._lines", fail)
+    monkeypatch.setattr("clusterbench.tableio.write._lines", fail)
     with pytest.raises(OSError, match="No space left") as caught:
         write(file, "o.csv")
     assert caught.value.filename == str(tmp_path / "o.csv")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clusterbench.errors import InputError
-from tests.userfile.samples import saved, values
+from tests.tableio.samples import saved, values
 
 POINTS = np.random.default_rng(0).normal(5, 1, (30, 3)).round(2)
 FRAME = pd.DataFrame(POINTS, columns=list("abc"))

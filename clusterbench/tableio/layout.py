@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 
-from clusterbench.datasets.userfile.limits import check_limit
-from clusterbench.datasets.userfile.spelling import is_number, is_word
-from clusterbench.datasets.userfile.table import quoted
 from clusterbench.errors import InputError
 from clusterbench.messages import count
+from clusterbench.tableio.limits import check_limit
+from clusterbench.tableio.spelling import is_number, is_word
+from clusterbench.tableio.table import quoted
 
 Row = Sequence[str]
 SAMPLE_ROWS = 100

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from clusterbench.datasets.userfile.arrow import Column, as_text, from_strings
-from clusterbench.datasets.userfile.limits import check_shape
 from clusterbench.errors import InputError, unknown_name
+from clusterbench.tableio.arrow import Column, as_text, from_strings
+from clusterbench.tableio.limits import check_shape
 
 Kind = Literal["numbers", "categories", "text", "dates or times", "lists", "the index"]
 
@@ -25,7 +25,7 @@ class TextStyle:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class UserTable:
     columns: list[Column]
     """Text, unless the format has types. There is at least one row."""
     header: list[str] | None
@@ -33,6 +33,8 @@ class Table:
     """Where the user finds a row, such as "line 12"."""
     notes: list[str] = field(default_factory=list)
     style: TextStyle = TextStyle()
+    decimal: str | None = None
+    """The decimal mark, if the user has named it."""
     declared: Mapping[int, Kind] = field(default_factory=dict)
     """What the file itself says that its columns hold."""
     class_column: int | None = None

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from clusterbench.errors import InputError
-from tests.userfile.samples import CLEAN, values
+from tests.tableio.samples import CLEAN, values
 
 
 def beside_a_measurement(name, cells):

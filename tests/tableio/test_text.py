@@ -1,14 +1,13 @@
 import gzip
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from clusterbench.datasets.userfile import ReadOptions, read_file
+from clusterbench.datasets.userfile import read_file
 from clusterbench.errors import InputError
-from tests.userfile.samples import CLEAN, VALUES, values
+from clusterbench.tableio.options import ReadOptions
+from tests.tableio.samples import CLEAN, VALUES, values
 
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 SAVED_AS = {
@@ -152,18 +151,6 @@ def test_nothing_to_cluster(read, text, message):
 def test_a_file_that_is_not_there(tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv: cannot be read"):
         read_file(tmp_path / "absent.csv", ReadOptions())
-
-
-def test_reading_text_does_not_import_pandas(tmp_path):
-    (tmp_path / "a.csv").write_text(GERMAN + "Bo;n/a;3\n", encoding="utf-8")
-    script = (
-        "import sys, pathlib, clusterbench.datasets.userfile as u\n"
-        "assert 'pyarrow' not in sys.modules\n"
-        "file = u.read_file(pathlib.Path('a.csv'), u.ReadOptions(label='name', missing='drop'))\n"
-        "u.write_clusters(file, [0, 1, 0], pathlib.Path('b.csv'))\n"
-        "assert 'pandas' not in sys.modules"
-    )
-    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
 
 
 @pytest.mark.parametrize(

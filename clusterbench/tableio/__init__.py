@@ -1,0 +1,1 @@
+"""Users' tables, read and written cell for cell: the formats, the layout and the columns."""
