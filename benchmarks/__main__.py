@@ -27,7 +27,6 @@ SECTIONS = {
     "baselines": "baselines",
     "metrics": "metrics",
     "files": "files",
-    "plots": "plots",
     "commands": "commands",
     "cluster": "cluster_file",
     "runner": "runner",

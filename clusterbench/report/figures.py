@@ -1,14 +1,22 @@
-"""The figures of an experiment."""
+"""The figures of an experiment. matplotlib is slow to load, so it is imported only to draw."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from clusterbench.analysis.ranks import rank
+from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept
+from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.outputs import PlotSpec
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.results import OK, Results
 from clusterbench.messages import say
 from clusterbench.metrics import METRICS
+from clusterbench.report.plots.plot import Plot
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TITLES = {
     "clusters": "The clusters found",
@@ -25,46 +33,94 @@ class FigureFile(NamedTuple):
     title: str
 
 
-def draw_figures(results: Results, summaries: Summaries, folder: Path) -> list[FigureFile]:
-    if results.plots == []:
-        return []
-    from clusterbench.report.plots import charts, critical_difference, scenes
+def list_figures(results: Results, summaries: Summaries) -> dict[str, str]:
+    """The title of each figure of the report, by its name."""
+    return {plot.spec.name: plot.title for plot in _plots(results, summaries) if plot.cases}
 
-    draw = {
-        "clusters": scenes.draw_scenes,
-        "bars": charts.draw_bars,
-        "spread": charts.draw_spread,
-        "cost-time": charts.draw_cost_time,
-        "by-k": charts.draw_by_k,
-        "critical-difference": critical_difference.draw_critical_difference,
-    }
-    figures = []
-    for spec in results.plots or _usual_plots(results, summaries):
-        path = folder / f"{spec.name}.png"
-        title = spec.title or _TITLES[spec.kind].format(METRICS[spec.metric].title)
-        cases = cases_of(summaries, spec.datasets)
-        kept = _that_fit(cases, spec, is_overview=results.plots is None)
-        if len(kept) < len(cases):
-            title += f" (the first {len(kept)} of {len(cases)} data sets and values of k)"
-        shown = {key: one for key, one in summaries.items() if key[:2] in kept}
-        if draw[spec.kind](path, results, shown, spec):
-            figures.append(FigureFile(path, title))
+
+def build_figure(results: Results, summaries: Summaries, name: str) -> "Figure":
+    """A figure of the report, or one of the usual figures even if the config names others."""
+    usual = _plots(replace(results, plots=None), summaries)
+    plots = {plot.spec.name: plot for plot in usual + _plots(results, summaries)}
+    if name not in plots:
+        raise InputError(unknown_name("figure", name, [one for one in plots if plots[one].cases]))
+    if not plots[name].cases:
+        raise InputError(f"{results.name}: too few results to draw {name}")
+    return _build(plots[name])
+
+
+def draw_figures(results: Results, summaries: Summaries, folder: Path) -> list[FigureFile]:
+    """Save each figure of the report as a PNG."""
+    files = []
+    for plot in _plots(results, summaries):
+        path = folder / f"{plot.spec.name}.png"
+        if plot.cases:
+            from clusterbench.report.plots.figure import save_png
+
+            save_png(_build(plot), path)
+            files.append(FigureFile(path, plot.title))
         elif results.plots:
             say(f"{results.name}: too few results to draw {path.name}")
-    return figures
+    return files
 
 
-def _that_fit(cases: list[Case], spec: PlotSpec, is_overview: bool) -> set[Case]:
+def _build(plot: Plot) -> "Figure":
+    from clusterbench.report.plots import charts, critical_difference, scenes, style
+
+    builders = {
+        "clusters": scenes.clusters_figure,
+        "bars": charts.bars_figure,
+        "spread": charts.spread_figure,
+        "cost-time": charts.cost_time_figure,
+        "by-k": charts.by_k_figure,
+        "critical-difference": critical_difference.critical_difference_figure,
+    }
+    with style.styled():
+        return builders[plot.spec.kind](plot)
+
+
+def _plots(results: Results, summaries: Summaries) -> list[Plot]:
+    plots = []
+    for spec in _usual_plots(results, summaries) if results.plots is None else results.plots:
+        title = spec.title or _TITLES[spec.kind].format(METRICS[spec.metric].title)
+        cases = _with_results(results, summaries, spec)
+        shown = _that_fit(cases, spec, is_overview=results.plots is None)
+        if len(shown) < len(cases):
+            title += f" (the first {len(shown)} of {len(cases)} data sets and values of k)"
+        plots.append(Plot(results, summaries, spec, title, shown))
+    return plots
+
+
+def _with_results(results: Results, summaries: Summaries, spec: PlotSpec) -> list[Case]:
+    """The data sets and values of k that give this figure something to show."""
+    cases = cases_of(summaries, [name for name in spec.datasets if name in results.datasets])
+    if spec.kind == "critical-difference":
+        scores = scores_of(results, summaries, spec.metric, spec.datasets, spec.algorithms)
+        return cases if METRICS[spec.metric].higher_is_better is not None and rank(scores) else []
+    if spec.kind == "by-k":
+        cases = [(name, k) for name, k in cases if k is not None]
+
+    def has_result(case: Case, algorithm: str) -> bool:
+        if spec.kind == "clusters":
+            return spec.truth or summaries[*case, algorithm, results.metrics[0]].status == OK
+        metric = "cost" if spec.kind == "cost-time" else spec.metric
+        return summaries[*case, algorithm, metric].runs > 0
+
+    return [case for case in cases if any(has_result(case, name) for name in spec.algorithms)]
+
+
+def _that_fit(cases: list[Case], spec: PlotSpec, is_overview: bool) -> list[Case]:
     """As many as a figure can hold: each data set's first k, then each one's second, and so on."""
     if spec.kind in ("by-k", "critical-difference"):
-        return set(cases)
+        return cases
     most = min(8, max(1, 48 // len(spec.algorithms))) if spec.kind == "clusters" else 24
     seen: Counter[str] = Counter()
     turns = {}
     for case in cases:
         turns[case] = seen[case[0]]
         seen[case[0]] += 1
-    return set(sorted(cases, key=turns.__getitem__)[: most if is_overview else 5 * most])
+    kept = sorted(cases, key=turns.__getitem__)[: most if is_overview else 5 * most]
+    return [case for case in cases if case in kept]
 
 
 def _usual_plots(results: Results, summaries: Summaries) -> list[PlotSpec]:

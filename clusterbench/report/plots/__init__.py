@@ -1,1 +1,1 @@
-"""Drawing. Importing any module here loads matplotlib, which is slow."""
+"""Drawing. Every module here but `plot` loads matplotlib, which is slow."""

@@ -3,22 +3,27 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy.ndimage import maximum_filter
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 
 from clusterbench.metrics import METRICS, Clustering
 from clusterbench.metrics.clustering import NOISE
-from clusterbench.metrics.contingency import group
 from clusterbench.report.numbers import notation
-from clusterbench.report.plots.canvas import Canvas, Panel, picture
-from clusterbench.report.plots.colours import COLOURS, colour_clusters
-from clusterbench.report.plots.style import GRID, INK, MUTED, RULE, shorten
-from clusterbench.report.plots.view import Axis, View, make_view
+from clusterbench.report.plots.colours import colour_clusters
+from clusterbench.report.plots.figure import MARGIN, new_figure
+from clusterbench.report.plots.points import Cube, draw_centres, draw_rows, each_axis, set_up_axes
+from clusterbench.report.plots.style import MUTED
+from clusterbench.report.plots.text import shorten
+from clusterbench.report.plots.view import View, make_view
 
 _MOST_COLUMNS = 6
 _MOST_LARGE_PANELS = 12
+_LARGE, _SMALL = 2.4, 1.6
+"""A panel's side, in inches. Small panels have no ticks."""
+_REMARK: dict[str, Any] = {"ha": "center", "color": MUTED, "size": 7.5}
 
 
 @dataclass(frozen=True)
@@ -33,139 +38,81 @@ class Scene:
     heading: str = ""
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """In inches. Small panels have no ticks."""
-
-    columns: int
-    is_small: bool
-
-    @property
-    def side(self) -> float:
-        return 1.6 if self.is_small else 2.4
-
-    @property
-    def margin(self) -> float:
-        return 0.24 if self.is_small else 0.56
-
-    @property
-    def row_height(self) -> float:
-        return 0.38 + self.side + self.margin - 0.06
-
-    def scene_height(self, scene: Scene) -> float:
-        return 0.28 + self.row_height * math.ceil(len(scene.labels) / self.columns)
-
-    def left(self, column: int) -> float:
-        return 0.06 + self.margin + column * (self.side + 0.2)
-
-
-def draw_clusters(
-    path: Path, scenes: Sequence[Scene], dimensions: int = 2, notes: Sequence[str] = ()
-) -> None:
-    """Write a PNG with a row of panels for each scene, in 2 or 3 `dimensions`."""
+def scenes_figure(scenes: Sequence[Scene], dimensions: int, notes: Sequence[str]) -> Figure:
+    """A row of panels for each scene, in 2 or 3 `dimensions`. A long row wraps."""
     most = max(len(scene.labels) for scene in scenes)
     columns = math.ceil(most / math.ceil(most / _MOST_COLUMNS))
-    layout = _Layout(columns, columns > 4 or most * len(scenes) > _MOST_LARGE_PANELS)
+    is_small = columns > 4 or most * len(scenes) > _MOST_LARGE_PANELS
+    side, label_room, dpi = (_SMALL, 0.2, 150) if is_small else (_LARGE, 0.5, 200)
+    rows = [math.ceil(len(scene.labels) / columns) for scene in scenes]
+    heights = [0.25 + count * (0.42 + side + label_room) for count in rows]
+    width = label_room + columns * (side + (0.4 if dimensions == 3 else 0.18))
+
+    figure = new_figure(width, sum(heights) + 0.1, [_key(scenes), *notes], dpi)
+    parts = figure.subfigures(len(scenes), squeeze=False, height_ratios=heights)
+    for part, scene in zip(parts.flat, scenes, strict=True):
+        part.suptitle(shorten(scene.heading, width - 0.2, 10.5), x=MARGIN / width, ha="left")
+        view = make_view(scene.features, scene.feature_names, dimensions)
+        panels = _add_panels(part, view, list(scene.labels), columns, side)
+        _draw_scene(panels, scene, view, side)
+    return figure
+
+
+def _key(scenes: Sequence[Scene]) -> str:
     key = ["Black dots are the centres"]
     if any(scene.starts for scene in scenes):
         key.append("triangles are the starting centres")
     labelings = [one for scene in scenes for one in scene.labels.values() if one is not None]
     if any((labels == NOISE).any() for labels in labelings):
         key.append("grey points are noise")
-    notes = ["; ".join(key) + ".", *notes]
-    height, dpi = sum(map(layout.scene_height, scenes)), 150 if layout.is_small else 200
-    with picture(path, layout.left(columns), height, notes, dpi) as canvas:
-        top = 0.0
-        for scene in scenes:
-            _draw_scene(canvas, scene, dimensions, layout, top)
-            top += layout.scene_height(scene)
+    return "; ".join(key) + "."
 
 
-def _draw_scene(canvas: Canvas, scene: Scene, dimensions: int, layout: _Layout, top: float) -> None:
-    view, side = make_view(scene.features, scene.feature_names, dimensions), layout.side
-    labelings = {title: _count_up(one) for title, one in scene.labels.items() if one is not None}
+def _add_panels(
+    part: SubFigure, view: View, titles: list[str], columns: int, side: float
+) -> dict[str, Axes]:
+    grid = part.add_gridspec(math.ceil(len(titles) / columns), columns)
+    is_3d = len(view.names) == 3
+    panels = {}
+    for index, title in enumerate(titles):
+        axes = panels[title] = part.add_subplot(grid[index], axes_class=Cube if is_3d else Axes)
+        set_up_axes(axes, view, side)
+        axes.set_title(shorten(title, side, 9), pad=15, y=1.08 if is_3d else 1)
+        is_first = index % columns == 0
+        if side == _SMALL:
+            for axis in each_axis(axes):
+                axis.set_ticks([])
+                axis.label.set_visible(is_first)
+                axis.labelpad = -14 if is_3d else 3
+        elif not is_first:
+            upright = each_axis(axes)[-1]
+            upright.set_ticklabels([])
+            upright.set_tick_params(length=0)
+            upright.label.set_visible(False)
+    return panels
+
+
+def _draw_scene(panels: Mapping[str, Axes], scene: Scene, view: View, side: float) -> None:
+    labelings = {title: _renumber(one) for title, one in scene.labels.items() if one is not None}
     centres = {title: view.centres(labels) for title, labels in labelings.items()}
-    matched = colour_clusters(list(labelings.values()), list(centres.values()))
-    colours = dict(zip(labelings, matched, strict=True))
-    costs = {title: _cost(scene.features, labels) for title, labels in labelings.items()}
-    shown_rows = _rasterise(view, round(side * canvas.dpi))
-
-    canvas.write((0.12, top + 0.17), shorten(scene.heading, canvas.width - 0.4, 9.5), 9, bold=True)
-    for index, title in enumerate(scene.labels):
-        row, column = divmod(index, layout.columns)
-        x, y = layout.left(column), top + 0.66 + row * layout.row_height
-        panel, middle = Panel(x, y, side, side), x + side / 2
-        canvas.write((middle, y - 0.26), shorten(title, side + 0.1, 8.5), 8.5, ha="center")
-        _draw_frame(canvas, panel, view, layout, is_first=column == 0)
-        if title not in labelings:
-            canvas.write((middle, y + side / 2), "failed", colour=MUTED, ha="center")
-            continue
-        cost = notation(costs[title], METRICS["cost"], costs.values()).write(costs[title])
-        canvas.write((middle, y - 0.1), f"cost {cost}", 7.5, MUTED, ha="center")
-
-        row_colours = COLOURS.take(np.append(colours[title], NOISE)[labelings[title]], axis=0)
-        image = np.vstack([row_colours, np.zeros((1, 4), np.uint8)]).take(shown_rows, axis=0)
-        canvas.paste(panel.at((0, 0)), image)
-        size = side * np.clip(6 / math.sqrt(len(centres[title]) + 1), 0.85, 2.3)
-        if title in scene.starts:
-            starts = view.place(scene.starts[title])
-            inside = ((starts >= 0) & (starts <= 1)).all(axis=1)  # The canvas clips nothing.
-            canvas.mark(panel.at(starts[inside]), "^", "white", 1.35 * size, 0.15 * size, INK)
-        canvas.mark(panel.at(centres[title]), "o", INK, size, size / 9, "white")
+    colours = colour_clusters(
+        list(labelings.values()), [view.to_unit_box(points) for points in centres.values()]
+    )
+    cost = METRICS["cost"]
+    costs = {title: cost.compute(Clustering(scene.features, labelings[title])) for title in centres}
+    for (title, labels), cluster_colours in zip(labelings.items(), colours, strict=True):
+        axes = panels[title]
+        draw_rows(axes, view, labels, cluster_colours, side)
+        draw_centres(axes, view, centres[title], scene.starts.get(title), side)
+        text = f"cost {notation(costs[title], cost, costs.values()).write(costs[title])}"
+        axes.annotate(text, (0.5, 0), (0, -9), axes.title, "offset points", **_REMARK)
+    for title in panels.keys() - labelings.keys():
+        panels[title].annotate("failed", (0.5, 0.5), xycoords="axes fraction", **_REMARK)
 
 
-def _count_up(labels: np.ndarray) -> np.ndarray:
+def _renumber(labels: np.ndarray) -> np.ndarray:
     """Number the clusters from 0, and leave noise as it is."""
     numbers = np.full(len(labels), NOISE)
     clustered = labels != NOISE
-    numbers[clustered] = group(labels[clustered]).codes
+    numbers[clustered] = np.unique(labels[clustered], return_inverse=True)[1]
     return numbers
-
-
-def _cost(features: np.ndarray, labels: np.ndarray) -> float:
-    return METRICS["cost"].compute(Clustering(features, labels))
-
-
-def _rasterise(view: View, size: int) -> np.ndarray:
-    """For each pixel, the row whose dot is on top there, or -1.
-
-    All the panels of a scene share this, so each costs one look-up a pixel however many rows
-    there are.
-    """
-    order = view.back_to_front()
-    x, y = (view.points[order] * size).astype(int).T
-    rank = np.full((size, size), -1, np.int32)
-    np.maximum.at(rank, (y, x), np.arange(len(order), dtype=np.int32))
-    radius = max(1.5, size * min(0.011, 0.035 / len(order) ** 0.27))
-    offsets = np.arange(-int(radius), int(radius) + 1)
-    disc = np.hypot(offsets[:, None], offsets) <= radius
-    return np.append(order, -1)[maximum_filter(rank, footprint=disc, mode="constant", cval=-1)]
-
-
-def _draw_frame(canvas: Canvas, panel: Panel, view: View, layout: _Layout, is_first: bool) -> None:
-    lines = view.frame()
-    for axis in view.axes:
-        is_upright = axis.outward[0] == -1
-        if is_first or not (is_upright or layout.is_small):
-            lines += _label_axis(canvas, panel, axis, layout)
-    for segments, colour in (view.grid(), GRID), (lines, RULE):
-        for segment in segments:
-            canvas.line(panel.at(segment), 0.5, colour, cap="butt")
-
-
-def _label_axis(canvas: Canvas, panel: Panel, axis: Axis, layout: _Layout) -> list[np.ndarray]:
-    """Write its name and its ticks' labels, and return the ticks' lines."""
-    inch, along = axis.outward / layout.side, axis.end - axis.start
-    is_upright = axis.outward[0] == -1
-    distance = 0.11 if layout.is_small else 0.44 if is_upright else 0.31
-    place = panel.at(axis.start + along / 2 + distance * inch)
-    angle = math.degrees(math.atan2(along[1], along[0]))
-    name = shorten(axis.name, layout.side, 7.5)
-    canvas.write(place, name, 7.5, ha="center", va="center", angle=angle)
-    lines = []
-    for share, label in {} if layout.is_small else axis.ticks.items():
-        foot = axis.start + share * along
-        lines.append(np.array([foot, foot + 0.035 * inch]))
-        place = panel.at(foot + (0.06 if is_upright else 0.12) * inch)
-        canvas.write(place, label, 6.5, MUTED, ha="right" if is_upright else "center", va="center")
-    return lines

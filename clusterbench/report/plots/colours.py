@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
+from scipy.spatial import KDTree
 
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.report.plots.style import PALETTE
 
-COLOURS = np.round(255 * to_rgba_array([*PALETTE, "#b4b8bd"])).astype(np.uint8)
+COLOURS = to_rgba_array([*PALETTE, "#b4b8bd"])
 """The last, at index `NOISE`, is grey."""
 
 _NEIGHBOURS = 10
@@ -18,12 +19,14 @@ _NEIGHBOURS = 10
 def colour_clusters(
     labelings: Sequence[np.ndarray], centres: Sequence[np.ndarray]
 ) -> list[np.ndarray]:
-    """For each panel, each cluster's index into `COLOURS`. Labels count from 0, or are noise."""
+    """For each panel, each cluster's index into `COLOURS`.
+
+    Labels count from 0, or are noise. The centres are scaled to the unit square or cube.
+    """
     identities = _identify(labelings, [len(points) for points in centres])
     n_identities = max((ids.max() + 1 for ids in identities if len(ids)), default=0)
     if n_identities <= len(PALETTE):
         return identities
-    from scipy.spatial import KDTree
 
     closeness: list[dict[int, float]] = [defaultdict(float) for _ in range(n_identities)]
     for ids, points in zip(identities, centres, strict=True):
@@ -35,7 +38,7 @@ def colour_clusters(
                 weight = max(closeness[one][other], 1 / (length**2 + 1e-6))
                 closeness[one][other] = closeness[other][one] = weight
 
-    rgb = COLOURS[:NOISE, :3] / 255
+    rgb = COLOURS[:NOISE, :3]
     likeness = np.exp(-(((rgb[:, None] - rgb) ** 2).sum(axis=2)) / 0.05)
     colours, uses = np.zeros(n_identities, int), np.zeros(len(PALETTE))
     for one, weights in enumerate(closeness):

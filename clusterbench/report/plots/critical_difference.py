@@ -1,72 +1,77 @@
 """Demšar's diagram: average ranks on a line, with bars over those that cannot be told apart."""
 
 import math
-from pathlib import Path
+from collections.abc import Mapping
 
-import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from clusterbench.analysis.ranks import rank
+from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import scores_of
-from clusterbench.analysis.summary import ALPHA, Summaries
-from clusterbench.experiment.config.outputs import PlotSpec
-from clusterbench.experiment.results import Results
+from clusterbench.analysis.summary import ALPHA
 from clusterbench.metrics import METRICS
 from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import write_p
-from clusterbench.report.plots.canvas import picture
-from clusterbench.report.plots.charts import caveats
-from clusterbench.report.plots.multiples import styles
-from clusterbench.report.plots.style import INK, MUTED, shorten
+from clusterbench.report.plots.figure import new_figure
+from clusterbench.report.plots.plot import Plot
+from clusterbench.report.plots.style import INK, Marks, algorithm_marks
+from clusterbench.report.plots.text import shorten
 from clusterbench.report.statistics import ranking_notes
 
-_MARGIN, _LENGTH, _AXIS = 2.5, 3.4, 0.85
-"""In inches: the room for names on each side, and the axis's length and depth from the top."""
+_BAR_SPACING = 0.4
+"""The y axis counts lines of names, downwards from the axis of ranks."""
 
 
-def draw_critical_difference(
-    path: Path, results: Results, summaries: Summaries, spec: PlotSpec
-) -> bool:
-    metric = METRICS[spec.metric]
-    scores = scores_of(results, summaries, spec.metric, spec.datasets, spec.algorithms)
-    if metric.higher_is_better is None or not (ranking := rank(scores)):
-        return False
-    ranks, cliques, style = ranking.ranks, ranking.cliques(), styles(results)
-    order, footnotes = sorted(ranks, key=ranks.__getitem__), Footnotes(results, ranks)
-    n_left, first_name = math.ceil(len(order) / 2), _AXIS + 0.28 + 0.09 * len(cliques)
+def critical_difference_figure(plot: Plot) -> Figure:
+    results, spec = plot.results, plot.spec
+    scores = scores_of(results, plot.summaries, spec.metric, spec.datasets, spec.algorithms)
+    ranking = rank(scores)
+    assert ranking
+    footnotes = Footnotes(results, ranking.ranks)
     notes = [
-        f"Average rank by {metric.title} over {len(ranking.datasets)} data sets; 1 is the best. "
-        f"Friedman p: {write_p(ranking.p)}.",
+        f"Average rank by {METRICS[spec.metric].title} over {len(ranking.datasets)} data sets; "
+        f"1 is the best. Friedman p: {write_p(ranking.p)}.",
         f"A bar joins algorithms that do not differ significantly (Nemenyi, at {ALPHA}).",
         *ranking_notes(ranking, scores),
-        *caveats(results, spec, spec.metric),
+        *plot.caveats(),
         *footnotes.notes,
     ]
+    labels = {name: shorten(footnotes.label(name), 2, 8) for name in ranking.ranks}
+    lines = _first_line(ranking) + math.ceil(len(labels) / 2)
+    figure = new_figure(7.5, 0.9 + 0.22 * lines, notes)
+    draw_ranking(figure.subplots(), ranking, labels, algorithm_marks(results.algorithm_names))
+    return figure
 
-    def x_of(value: float) -> float:
-        return _MARGIN + _LENGTH * (value - 1) / (len(order) - 1)
 
-    with picture(path, 2 * _MARGIN + _LENGTH, first_name + 0.22 * n_left, notes, 200) as canvas:
+def draw_ranking(axes: Axes, ranking: Ranking, labels: Mapping[str, str], marks: Marks) -> None:
+    """The better half is named on the left, and the rest on the right."""
+    ranks, count = ranking.ranks, len(ranking.ranks)
+    on_left, first_line = math.ceil(count / 2), _first_line(ranking)
+    overhang = 0.03 * (count - 1)
+    for index, name in enumerate(sorted(ranks, key=ranks.__getitem__)):
+        if index < on_left:
+            x, y, align, pad = 1 - overhang, first_line + index, "right", -4
+        else:
+            x, y, align, pad = count + overhang, first_line + count - 1 - index, "left", 4
+        axes.plot([ranks[name], ranks[name], x], [0, y, y], color=marks[name]["color"])
+        text = f"{labels[name]} ({ranks[name]:.2f})"
+        axes.annotate(text, (x, y), (pad, 0), textcoords="offset points", ha=align, va="center")
+    for index, clique in enumerate(ranking.cliques()):
+        ends = ranks[clique[0]] - overhang / 3, ranks[clique[-1]] + overhang / 3
+        axes.plot(ends, [0.6 + _BAR_SPACING * index] * 2, color=INK, lw=2.6)
 
-        def line(xs: list[float], ys: list[float], width: float = 0.8, colour: str = INK) -> None:
-            canvas.line(np.column_stack([xs, ys]), width, colour)
+    difference = ranking.critical_difference
+    axes.plot([1, 1 + difference], [-2, -2], color=INK, lw=0.8, marker="|", mew=0.8)
+    axes.text(1, -2.5, f"Critical difference {difference:.2f}")
 
-        line([x_of(1), x_of(len(order))], [_AXIS] * 2)
-        for tick in range(1, len(order) + 1, math.ceil(len(order) / 15)):
-            line([x_of(tick)] * 2, [_AXIS - 0.06, _AXIS])
-            canvas.write((x_of(tick), _AXIS - 0.16), str(tick), colour=MUTED, ha="center")
-        start, end = x_of(1), x_of(1 + ranking.critical_difference)
-        line([start, start, start, end, end, end], [0.34, 0.42, 0.38, 0.38, 0.34, 0.42])
-        canvas.write((start, 0.22), f"Critical difference {ranking.critical_difference:.2f}")
+    axes.set(xticks=range(1, count + 1, math.ceil(count / 15)), yticks=[], xmargin=0.01)
+    axes.set_ylim(first_line + on_left - 0.3, -3.2)
+    axes.spines[["left", "right", "bottom"]].set_visible(False)
+    axes.spines["top"].set(position="zero", bounds=(1, count), color=INK, linewidth=0.8)
+    axes.xaxis.tick_top()
+    axes.tick_params(color=INK, length=4, labelsize="medium")
 
-        for index, name in enumerate(order):
-            on_left = index < n_left
-            y = first_name + 0.22 * (index if on_left else len(order) - 1 - index)
-            x, side = x_of(ranks[name]), -1 if on_left else 1
-            edge = _MARGIN + _LENGTH / 2 + side * (_LENGTH / 2 + 0.1)
-            line([x, x, edge], [_AXIS, y, y], 1.1, style[name].colour)
-            label = f"{shorten(footnotes.label(name), _MARGIN - 0.7, 8.5)} ({ranks[name]:.2f})"
-            canvas.write((edge + side * 0.06, y), label, 8.5, ha="right" if on_left else "left")
-        for index, clique in enumerate(cliques):
-            ends = [x_of(ranks[clique[0]]) - 0.03, x_of(ranks[clique[-1]]) + 0.03]
-            line(ends, [_AXIS + 0.13 + 0.09 * index] * 2, 2.6)
-    return True
+
+def _first_line(ranking: Ranking) -> float:
+    """The names begin under the bars."""
+    return 1.3 + _BAR_SPACING * len(ranking.cliques())

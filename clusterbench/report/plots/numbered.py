@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from clusterbench.report.plots.axes import TICK_GAP, TICK_SIZE, axes
-from clusterbench.report.plots.canvas import POINT, Canvas, Panel, picture
 from clusterbench.report.plots.colours import COLOURS, colour_clusters
-from clusterbench.report.plots.style import shorten
-from clusterbench.report.plots.ticks import Range
+from clusterbench.report.plots.figure import MARGIN, new_figure, save_png
+from clusterbench.report.plots.points import draw_rows, set_up_axes
+from clusterbench.report.plots.style import styled
+from clusterbench.report.plots.text import shorten
 from clusterbench.report.plots.view import View, make_view
 
-_MOST_DOTS = 30_000
-_SIDE, _LEFT, _TOP, _RIGHT, _BOTTOM = 5.0, 0.75, 0.4, 0.25, 0.55
-"""In inches."""
+_WIDTH, _SIDE = 5.8, 5.1
+"""Of the figure and of its axes, in inches."""
 
 
 def draw_numbered(
@@ -26,45 +27,46 @@ def draw_numbered(
     notes: Sequence[str],
 ) -> None:
     """Write a PNG. The clusters' `numbers` count from 1."""
+    save_png(numbered_figure(features, names, numbers, title, notes), path)
+
+
+def numbered_figure(
+    features: np.ndarray,
+    names: Sequence[str],
+    numbers: np.ndarray,
+    title: str,
+    notes: Sequence[str],
+) -> Figure:
     view, labels = make_view(features, names, 2), numbers - 1
     centres = view.centres(labels)
-    colours = COLOURS[colour_clusters([labels], [centres])[0]] / 255
-    shown = view.back_to_front()[:_MOST_DOTS]
+    (colours,) = colour_clusters([labels], [view.to_unit_box(centres)])
     notes = ["Each cluster's number stands on its centre, or beside another that is there.", *notes]
-    if len(view.axes) < len(names):
+    if len(view.names) < len(names):
         notes.append(
             f"The axes are the first two principal components of {len(names):,} columns, with "
             "their shares of the variance. Clusters that overlap here may lie apart in the others."
         )
-    if len(shown) < len(labels):
-        notes.append(f"The dots are a sample of {len(shown):,} rows.")
+    if len(view.shown_rows) < len(labels):
+        notes.append("Where the rows crowd, the dots are a sample of them.")
 
-    width, height = _LEFT + _SIDE + _RIGHT, _TOP + _SIDE + _BOTTOM
-    panel, unit = Panel(_LEFT, _TOP, _SIDE, _SIDE), Range(0, 1)
-    ticks = view.axes[0].ticks, view.axes[1].ticks if len(view.axes) > 1 else {}
-    with picture(path, width, height, notes, 200) as canvas:
-        canvas.write((0.12, 0.2), shorten(title, width - 0.4, 9.5), 9, bold=True)
-        _name_axes(canvas, view)
-        with axes(canvas, panel, unit, unit, *ticks, has_grid=False):
-            area = min(20, 300 / len(shown) ** 0.5)
-            canvas.scatter(panel.at(view.points[shown]), colours[labels[shown]], area**0.5)
-        size = 8 if len(centres) <= 30 else 5.5
-        places = panel.at(_side_by_side(centres, 1.4 * size * POINT / _SIDE))
-        for number, (place, colour) in enumerate(zip(places, colours, strict=True), 1):
-            ring = max(canvas.measure(str(number), size) / POINT, size) + 0.4 * size
-            canvas.mark(place, "o", "white", ring, rim_colour=colour, alpha=0.9)
-            canvas.write(place, str(number), size, ha="center", va="center")
+    with styled():
+        figure = new_figure(_WIDTH, _WIDTH + 0.15, notes)
+        figure.suptitle(shorten(title, _WIDTH - 0.2, 10.5), x=MARGIN / _WIDTH, ha="left")
+        axes = figure.subplots()
+        axes.spines[["top", "right"]].set_visible(False)
+        set_up_axes(axes, view, _SIDE)
+        draw_rows(axes, view, labels, colours, _SIDE)
+        _draw_numbers(axes, view, centres, colours)
+    return figure
 
 
-def _name_axes(canvas: Canvas, view: View) -> None:
-    """Each name stands 4 points beyond the labels of its ticks."""
-    across, *others = view.axes
-    y = _TOP + _SIDE + TICK_GAP + (TICK_SIZE + 4) * POINT
-    canvas.write((_LEFT + _SIDE / 2, y), shorten(across.name, _SIDE, 8), ha="center", va="top")
-    for up in others:
-        widest = max((canvas.measure(label, TICK_SIZE) for label in up.ticks.values()), default=0)
-        place = _LEFT - TICK_GAP - widest - 8 * POINT, _TOP + _SIDE / 2
-        canvas.write(place, shorten(up.name, _SIDE, 8), ha="center", va="center", angle=90)
+def _draw_numbers(axes: Axes, view: View, centres: np.ndarray, colours: np.ndarray) -> None:
+    size = 8 if len(centres) <= 30 else 5.5
+    places = _side_by_side(view.to_unit_box(centres), width=1.4 * size / 72 / _SIDE)
+    for number, ((x, y), colour) in enumerate(zip(places, COLOURS[colours], strict=True), 1):
+        ring = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colour, "alpha": 0.9}
+        text = axes.text(x, y, str(number), size=size, ha="center", va="center", bbox=ring)
+        text.set(transform=axes.transAxes, in_layout=False)
 
 
 def _side_by_side(centres: np.ndarray, width: float) -> np.ndarray:

@@ -1,35 +1,28 @@
 """Which runs of an experiment a figure of clusters shows."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from clusterbench.analysis.summary import Case, Summaries, cases_of
-from clusterbench.experiment.config.outputs import PlotSpec
-from clusterbench.experiment.results import OK, Results
+from clusterbench.analysis.summary import Case
+from clusterbench.experiment.results import OK
 from clusterbench.report.notes import Footnotes, runs_of
-from clusterbench.report.plots.clusters import Scene, draw_clusters
+from clusterbench.report.plots.clusters import Scene, scenes_figure
+from clusterbench.report.plots.plot import Plot
 
 
-def draw_scenes(path: Path, results: Results, summaries: Summaries, spec: PlotSpec) -> bool:
-    footnotes = Footnotes(results, spec.algorithms)
-    runs = runs_of(results, spec.datasets, spec.algorithms)
-    cases = cases_of(summaries, [name for name in spec.datasets if name in results.datasets])
-    scenes = [_scene(results, runs, case, spec, footnotes) for case in cases]
-    scenes = [one for one in scenes if any(labels is not None for labels in one.labels.values())]
-    if scenes:
-        draw_clusters(path, scenes, spec.dimensions, footnotes.notes)
-    return bool(scenes)
+def clusters_figure(plot: Plot) -> Figure:
+    footnotes = Footnotes(plot.results, plot.spec.algorithms)
+    scenes = [_scene(plot, case, footnotes) for case in plot.cases]
+    return scenes_figure(scenes, plot.spec.dimensions, footnotes.notes)
 
 
-def _scene(
-    results: Results, runs: pd.DataFrame, case: Case, spec: PlotSpec, footnotes: Footnotes
-) -> Scene:
+def _scene(plot: Plot, case: Case, footnotes: Footnotes) -> Scene:
+    results, spec = plot.results, plot.spec
     name, k = case
     data = results.datasets[name].data
     facts = [f"{len(data.features):,} rows"]
-    runs = runs[runs["dataset"] == name]
+    runs = runs_of(results, [name], spec.algorithms)
     if k is not None:
         runs = runs[runs["k"] == k]
         facts.append(f"k = {k}")
@@ -44,7 +37,7 @@ def _scene(
     labels: dict[str, np.ndarray | None] = {}
     starts = {}
     if spec.truth and data.classes is not None:
-        labels["True classes"] = np.unique(data.classes, return_inverse=True)[1]
+        labels["True classes"] = data.reference_labels
     indices = dict(zip(runs["algorithm"], runs.index, strict=True))
     for algorithm in spec.algorithms:
         title = footnotes.label(algorithm)

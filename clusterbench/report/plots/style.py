@@ -1,11 +1,11 @@
-"""The colours and the type that all figures share."""
+"""The colours, markers and type that all figures share."""
 
-from functools import cache
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
-from matplotlib.font_manager import FontProperties, fontManager
-from rich.cells import cell_len, set_cell_size
-
-from clusterbench.messages import one_line
+import matplotlib.style
+from matplotlib.font_manager import get_font_names
 
 INK, MUTED, RULE, GRID = "#1c2128", "#57606a", "#8c959f", "#e4e7eb"
 PALETTE = [
@@ -13,6 +13,7 @@ PALETTE = [
     "#bcbd22", "#1f3a7a", "#ffc61e", "#0b6b5c", "#a11a5b", "#8fc1ee", "#94d97f", "#ff9d96",
     "#c9b0e6", "#6b7a1e", "#d9a76a", "#56d6b0",
 ]  # fmt: skip
+_MARKERS = "osD^vPX"
 
 _CHINESE_FONTS = [
     "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "PingFang SC",
@@ -20,18 +21,56 @@ _CHINESE_FONTS = [
     "Droid Sans Fallback", "Arial Unicode MS",
 ]  # fmt: skip
 
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.titlesize": 9,
+    "axes.titley": 1.0,
+    "axes3d.xaxis.panecolor": "white",
+    "axes3d.yaxis.panecolor": "white",
+    "axes3d.zaxis.panecolor": "white",
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.hspace": 0,
+    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.wspace": 0,
+    "figure.labelsize": 7,
+    "figure.titlesize": 9,
+    "figure.titleweight": "bold",
+    "font.size": 8,
+    "grid.color": GRID,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.1,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 5,
+    "text.color": INK,
+    "text.parse_math": False,  # A name such as $x$ stays as the user wrote it.
+    "xtick.color": RULE,
+    "xtick.labelcolor": MUTED,
+    "xtick.labelsize": 7,
+    "xtick.major.size": 2.5,
+    "ytick.color": RULE,
+    "ytick.labelcolor": MUTED,
+    "ytick.labelsize": 7,
+    "ytick.major.size": 2.5,
+}
 
-@cache
-def font(size: float, bold: bool) -> FontProperties:
-    installed = {entry.name for entry in fontManager.ttflist}
-    family = ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]]
-    return FontProperties(family=family, size=size, weight="bold" if bold else "normal")
+Marks = dict[str, dict[str, Any]]
+"""By algorithm, its `color` and `marker`, as keywords for matplotlib."""
 
 
-def shorten(text: str, room: float, size: float) -> str:
-    """Fit `text` into `room` inches at this font size. The middle goes, since ends differ most."""
-    text, most = one_line(text), int(room * 72 / (0.56 * size))
-    if cell_len(text) <= most:
-        return text
-    tail = set_cell_size(text[::-1], most // 2)[::-1]
-    return f"{set_cell_size(text, most - most // 2 - 1)}…{tail}"
+def styled() -> AbstractContextManager[None]:
+    """Figures are built in this block. It sets the user's matplotlib settings aside meanwhile."""
+    installed = set(get_font_names())
+    fonts = ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]]
+    return matplotlib.style.context({**_STYLE, "font.family": fonts}, after_reset=True)
+
+
+def algorithm_marks(algorithms: Sequence[str]) -> Marks:
+    """Given all of an experiment's algorithms, each looks the same in every chart."""
+    return {
+        name: {"color": PALETTE[index % len(PALETTE)], "marker": _MARKERS[index % len(_MARKERS)]}
+        for index, name in enumerate(algorithms)
+    }

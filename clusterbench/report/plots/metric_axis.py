@@ -1,0 +1,60 @@
+"""Axes whose labels are in a metric's own notation, as in the tables: 10 ms, 1,200, 2.5e7."""
+
+import math
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator
+
+from clusterbench.analysis.summary import ROUNDING
+from clusterbench.metrics import METRICS, Metric
+from clusterbench.report.numbers import notation
+
+_ROUND_STEPS = [1, 2, 5, 10]
+
+
+def set_metric_yaxis(axes: Axes, metric: Metric) -> None:
+    """Call this after drawing."""
+    low, high = axes.get_ylim()
+    if high - low < 10 * ROUNDING * abs(high):  # Do not magnify rounding noise into differences.
+        axes.set_ylim(low - abs(low) / 20, high + abs(high) / 20)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=_ROUND_STEPS))
+    axes.yaxis.set_major_formatter(_MetricFormatter(metric))
+
+
+def set_log_time_xaxis(axes: Axes) -> None:
+    """Call this after drawing."""
+    axes.set_xscale("log")
+    axes.minorticks_off()
+    low, high = axes.get_xlim()
+    if high > 10 * low:
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=[1] if high > 100 * low else [1, 3], numticks=6)
+        )
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=_ROUND_STEPS))
+    axes.xaxis.set_major_formatter(_MetricFormatter(METRICS["time"], share_unit=False))
+
+
+class _MetricFormatter(Formatter):
+    def __init__(self, metric: Metric, share_unit: bool = True) -> None:
+        self.metric, self.share_unit = metric, share_unit
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self._write([x])[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        return self._write(values) if self.share_unit else super().format_ticks(values)
+
+    def _write(self, values: Sequence[float]) -> list[str]:
+        """In one unit, with the fewest decimals that give them all exactly."""
+        assert self.axis
+        low, high = self.axis.get_view_interval()
+        largest = max((value for value in values if low <= value <= high), key=abs, default=high)
+        style = notation(largest, self.metric)
+        scaled = [value / 10.0**style.exponent for value in values]
+        for decimals in range(12):
+            if all(math.isclose(round(x, decimals), x, abs_tol=1e-12) for x in scaled):
+                break
+        style = style._replace(decimals=decimals)
+        return [self.fix_minus(style.write(value)) if value else "0" for value in values]

@@ -1,0 +1,26 @@
+"""What one figure of an experiment is drawn from."""
+
+from dataclasses import dataclass
+
+from clusterbench.analysis.summary import Case, Summaries, Summary
+from clusterbench.experiment.config.outputs import PlotSpec
+from clusterbench.experiment.results import Results
+from clusterbench.report.notes import missing_runs_notes, timing_notes
+
+
+@dataclass(frozen=True)
+class Plot:
+    results: Results
+    summaries: Summaries
+    spec: PlotSpec
+    title: str
+    cases: list[Case]
+    """The data sets and values of k to show. Empty if there are too few results to draw."""
+
+    def scores(self, case: Case, metric: str) -> dict[str, Summary]:
+        return {name: self.summaries[*case, name, metric] for name in self.spec.algorithms}
+
+    def caveats(self) -> list[str]:
+        shown = self.results, self.spec.datasets, self.spec.algorithms
+        shows_time = self.spec.metric == "time" or self.spec.kind == "cost-time"
+        return (timing_notes(*shown) if shows_time else []) + missing_runs_notes(*shown)

@@ -1,0 +1,46 @@
+"""Fitting users' text into the room that a figure has. Room is in inches, font sizes in points."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextToPath
+
+from clusterbench.messages import one_line
+
+
+@contextmanager
+def ignoring_missing_glyphs() -> Iterator[None]:
+    """matplotlib draws a box for a character that no font has, and would also warn of each."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+@ignoring_missing_glyphs()
+def width_of(text: str, size: float) -> float:
+    points, _, _ = TextToPath().get_text_width_height_descent(
+        text, FontProperties(size=size), False
+    )
+    return points / 72
+
+
+def shorten(text: str, room: float, size: float) -> str:
+    """The middle goes, since names differ most at their ends."""
+    short = text = one_line(text)
+    while (width := width_of(short, size)) > room:
+        end = int((len(short) - 1) * room / width / 2)
+        short = f"{text[:end]}…{text[len(text) - end :]}"
+    return short
+
+
+def wrap(text: str, room: float, size: float) -> list[str]:
+    length = len(text) + 1
+    while True:
+        lines = textwrap.wrap(one_line(text), length)
+        widest = max((width_of(line, size) for line in lines), default=0)
+        if widest <= room:
+            return lines
+        length = int(length * room / widest)
