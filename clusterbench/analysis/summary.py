@@ -57,10 +57,14 @@ def summarise(results: Results) -> Summaries:
     keys = [(name, _plain(k), algorithm) for name, k, algorithm in firsts[_CELL].to_numpy()]
 
     values = runs[results.metrics].astype(float)
+    # The squares in an sd overflow past 1e154, so each cell is scaled by a power of two, exactly.
+    units = 2.0 ** (np.frexp(values.abs().groupby(cell).max())[1] - 1)
+    values = values / units.to_numpy()[cell]
     by_run = values.groupby(cell)
     sample = np.where(runs["data_seed"].isna(), np.arange(len(runs)), runs["data_seed"].fillna(0))
     by_sample = values.groupby([cell, sample.astype(np.int64)]).mean().groupby(level=0)
-    frames = [by_run.mean(), by_run.std(), by_run.count(), by_sample.sem(), by_sample.count()]
+    mean, sd, error = by_run.mean() * units, by_run.std() * units, by_sample.sem() * units
+    frames = [mean, sd, by_run.count(), error, by_sample.count()]
 
     summaries = {}
     for metric in results.metrics:

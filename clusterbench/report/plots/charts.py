@@ -27,7 +27,7 @@ def bars_figure(plot: Plot) -> Figure:
     figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, metric.title)
     for axes, case in zip(charts, plot.cases, strict=True):
         draw_bars(axes, plot.scores(case, metric.name), metric, marks)
-    if metric.decimals is not None:  # Such a metric has no unit, so one scale suits all.
+    if not metric.is_relative:  # Such a metric has no unit, so one scale suits all.
         limits = np.array([axes.get_ylim() for axes in charts])
         for axes in charts:
             axes.set_ylim(limits.min(), limits.max())

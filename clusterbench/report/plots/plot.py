@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from clusterbench.analysis.summary import Case, Summaries, Summary
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.results import Results
-from clusterbench.report.notes import missing_runs_notes, timing_notes
+from clusterbench.report.notes import missing_runs_notes, noise_notes, timing_notes
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,6 @@ class Plot:
 
     def caveats(self) -> list[str]:
         shown = self.results, self.spec.datasets, self.spec.algorithms
-        shows_time = self.spec.metric == "time" or self.spec.kind == "cost-time"
-        return (timing_notes(*shown) if shows_time else []) + missing_runs_notes(*shown)
+        metrics = ["cost", "time"] if self.spec.kind == "cost-time" else [self.spec.metric]
+        timing = timing_notes(*shown) if "time" in metrics else []
+        return timing + noise_notes(*shown, metrics) + missing_runs_notes(*shown)
