@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.messages import count
+from clusterbench.messages import count, listed
 
 HOLDS_CLASSES = "it holds the classes"
 NAMED_IN_DROP = "named in `drop`"
@@ -37,8 +37,8 @@ class Reading:
         return [
             f"{data.source}: {rows} and {count(len(data.feature_names), 'column')} to cluster."
             + classes,
-            f"Used: {_listed(data.feature_names)}.",
-            *[f"Left out {_listed(names)}: {reason}." for reason, names in by_reason.items()],
+            f"Used: {_quoted_names(data.feature_names)}.",
+            *[f"Left out {_quoted_names(names)}: {reason}." for reason, names in by_reason.items()],
             *self.notes,
         ]
 
@@ -55,11 +55,10 @@ def note_possible_codes(data: Dataset) -> list[str]:
     if not codes or 2 * len(few) >= len(columns):
         return []
     return [
-        f"Only a few whole numbers fill {_listed(codes)}. "
+        f"Only a few whole numbers fill {_quoted_names(codes)}. "
         "If they stand for categories, use `drop` or `label`."
     ]
 
 
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(map(repr, names[:_MOST_NAMES])) + f" and {more:,} more" * (more > 0)
+def _quoted_names(names: Sequence[str]) -> str:
+    return listed([repr(name) for name in names], _MOST_NAMES)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from clusterbench.datasets.account import (
@@ -37,11 +38,13 @@ class UserFile(Reading):
     """For each row of the table, whether it is in the data set."""
 
 
-def read_file(path: Path, options: ReadOptions) -> UserFile:
+def read_file(source: Path | pd.DataFrame, options: ReadOptions) -> UserFile:
+    """Read a file, or a DataFrame as if it had been saved as Parquet."""
+    place, name = (source, source.name) if isinstance(source, Path) else ("DataFrame",) * 2
     try:
-        user_file = _interpret(read_table(path, options), options, path.name)
+        user_file = _interpret(read_table(source, options), options, name)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{place}: {error}") from None
     if user_file.dataset.features.nbytes > _LARGE_BYTES:
         pa.default_memory_pool().release_unused()  # or the fit would add to what Arrow has kept
     return user_file

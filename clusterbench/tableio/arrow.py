@@ -51,6 +51,9 @@ def to_numpy(column: Column) -> np.ndarray:
 
 def as_text(column: Column) -> Column:
     """Any column as text, with nulls as empty cells."""
+    if isinstance(column.type, pa.ExtensionType):  # pandas' periods and intervals
+        cells = column.to_pandas().astype(object).map(str, na_action="ignore")
+        column = pa.chunked_array([pa.array(cells, pa.string())])
     try:
         text = column if column.type == pa.string() else column.cast(pa.string())
     except pa.ArrowException:  # lists, structures and bytes

@@ -53,7 +53,7 @@ def why_left_out(
         kind = "dates or times" if _DATE.match(example) else "text"
         return f"it holds {kind}, such as {quoted(example)}"
     if column in table.categories:
-        return f"the file declares it as {declared}"
+        return f"it is declared as {declared}"
     if not len(values):
         return "it holds no values"
     is_whole = _are_whole(values[:100]) and _are_whole(values)

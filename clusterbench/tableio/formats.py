@@ -8,12 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import pandas as pd
+
 from clusterbench.errors import InputError
 from clusterbench.tableio.arff import read_arff
 from clusterbench.tableio.arrow import matches
-from clusterbench.tableio.binary import read_npy, read_parquet
+from clusterbench.tableio.frame import read_frame
 from clusterbench.tableio.limits import LIMITS, check_limit
+from clusterbench.tableio.npy import read_npy
 from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.parquet import read_parquet
 from clusterbench.tableio.table import UserTable
 from clusterbench.tableio.text import read_text
 from clusterbench.tableio.unsupported import refuse_unsupported
@@ -22,8 +26,9 @@ from clusterbench.tableio.workbook import read_workbook
 _ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\s")
 
 
-def read_table(path: Path, options: ReadOptions) -> UserTable:
-    return replace(_read_by_format(path, options), decimal=options.decimal)
+def read_table(source: Path | pd.DataFrame, options: ReadOptions) -> UserTable:
+    table = _read_by_format(source, options) if isinstance(source, Path) else read_frame(source)
+    return replace(table, decimal=options.decimal)
 
 
 def _read_by_format(path: Path, options: ReadOptions) -> UserTable:

@@ -29,7 +29,7 @@ class UserTable:
     columns: list[Column]
     """Text, unless the format has types. There is at least one row."""
     header: list[str] | None
-    place: Callable[[int], str]
+    place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}")
     """Where the user finds a row, such as "line 12"."""
     notes: list[str] = field(default_factory=list)
     style: TextStyle = TextStyle()

@@ -104,6 +104,8 @@ def _width(cells: Sequence[object]) -> int:
 
 
 def _cells(column: Column, numbers: np.ndarray | None) -> list[object]:
+    if isinstance(column.type, pa.ExtensionType):  # a period would be written as its number
+        column = as_text(column)
     try:
         cells = column.to_pylist()
     except (ValueError, OverflowError):  # times that Python cannot hold

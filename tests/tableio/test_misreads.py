@@ -136,7 +136,7 @@ def test_parquet_columns_are_what_pandas_declared(read):
     file = read(saved(frame.to_parquet))
     assert values(file) == POINTS.tolist()
     assert {
-        name: why.removeprefix("the file declares it as ") for name, why in file.left_out.items()
+        name: why.removeprefix("it is declared as ") for name, why in file.left_out.items()
     } == {
         "region": "categories",
         "month": "dates or times",
