@@ -8,10 +8,9 @@ from collections import Counter
 import numpy as np
 
 from clusterbench import SplitMergeKMeans
-from clusterbench.analysis.choose_k import choose_k
-from clusterbench.cli.cluster import DEFAULT_MAX_K
 from clusterbench.datasets.prepare import scale
 from clusterbench.metrics import METRICS, Clustering
+from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 
 SEEDS = range(2000, 2280)
 WIDTHS = [1, 2, 2, 3, 5, 10, 20, 50]

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from clusterbench.analysis.choose_k import choose_k
 
 from benchmarks import files, metrics, plots
 from benchmarks.data import blobs, estimator, labelled_blobs, uniform
@@ -10,7 +11,6 @@ from benchmarks.harness import measure, race, scratch, show, verdict
 from benchmarks.runner import with_clusterbench
 from clusterbench.algorithms.agglomerative import MAX_ROWS as LINKAGES
 from clusterbench.algorithms.builtin import BUILTINS
-from clusterbench.analysis.choose_k import choose_k
 from clusterbench.cli.cluster import DEFAULT_MAX_K
 from clusterbench.errors import InputError
 from clusterbench.metrics import METRICS

@@ -1,15 +1,32 @@
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import clusterbench
+from clusterbench.errors import InputError
+from clusterbench.messages import one_line, say
+
+if TYPE_CHECKING:
+    from clusterbench.segments.segments import Segments
+
 FILE = click.Path(dir_okay=False, path_type=Path)
-DEFAULT_MAX_K = 60
+# The library's messages name its keywords.
+_FLAGS = {
+    "`k`": "-k",
+    "`max_k`": "--max-k",
+    "`effort`": "--effort",
+    "`overwrite=True`": "--overwrite",
+}
 
 
-def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) -> int | None:
+def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) -> int | str:
     if value.casefold() == "auto":
-        return None
+        return "auto"
     if not value.isdecimal() or len(value) > 18 or int(value) < 1:
         raise click.BadParameter(f"{value!r} is neither a whole number of at least 1 nor 'auto'")
     return int(value)
@@ -38,7 +55,7 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
     metavar="NAME",
     default="split-merge",
     show_default=True,
-    help="Any that `clusterbench list` shows.",
+    help="One that `clusterbench list` shows, or a class: module.Class or file.py:Class.",
 )
 @click.option(
     "--scale",
@@ -60,9 +77,7 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
     help="The same seed gives the same clusters.",
 )
 @click.option(
-    "--max-k",
-    type=click.IntRange(2, 500),
-    help=f"The largest k that auto tries.  [default: {DEFAULT_MAX_K}]",
+    "--max-k", type=click.IntRange(2, 500), help="The largest k that auto tries.  [default: 60]"
 )
 # The rest are the fields of ReadOptions, spelt out because importing it would slow the help.
 @click.option("--label", metavar="COL", help="The column of true classes, to compare with.")
@@ -87,19 +102,7 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--encoding", metavar="NAME", help="If not UTF-8, UTF-16 or Windows-1252.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number.")
-def cluster(
-    file: Path,
-    k: int | None,
-    out: Path | None,
-    plot: Path | None,
-    overwrite: bool,
-    algorithm: str,
-    scale: Any,
-    effort: str | None,
-    seed: int,
-    max_k: int | None,
-    **read_options: Any,
-) -> None:
+def cluster(file: Path, **options: Any) -> None:
     """Cluster the rows of your own table, and describe the clusters.
 
     FILE is CSV or other text, xlsx, Parquet, ARFF or .npy. Its layout is detected, and text, date
@@ -112,18 +115,47 @@ def cluster(
       clusterbench cluster shop.csv -k 4 --drop region --missing impute -o out.csv
       clusterbench cluster iris.csv -k 3 --label species --algorithm ward
     """
-    if k and max_k:
+    if options["max_k"] and options["k"] != "auto":
         raise click.UsageError("--max-k goes with -k auto")
+    try:
+        segments = clusterbench.cluster(file, **options)
+    except InputError as error:
+        raise InputError(_with_flags(str(error))) from None
+    _print_segments(segments)
+    if out := options["out"]:
+        say(f"Wrote {out}, with the column {segments.labels.name!r}.")
+    else:
+        say("No table was saved: -o FILE writes the rows with their clusters.")
+    if plot := options["plot"]:
+        say(f"Wrote {plot}.")
 
-    from clusterbench.cli.destinations import check_destinations
 
-    check_destinations(file, out, plot, overwrite)
+def _print_segments(segments: "Segments") -> None:
+    from clusterbench.report.formats.terminal import print_table
+    from clusterbench.segments.describe_choice import choice_table, verdict
+    from clusterbench.segments.describe_clusters import profile_tables
 
-    from clusterbench.experiment.startup import load_sklearn
+    _print_lines([*segments.notes, ""])
+    if segments.choice:
+        print_table(choice_table(segments.choice, len(segments.clustering.labels)))
+    for table in profile_tables(segments.clustering, segments.columns):
+        print_table(table)
+    if segments.choice:
+        _print_lines(verdict(segments.choice))
 
-    load_sklearn()
-    from clusterbench.cli.clustering import Settings, cluster_file
-    from clusterbench.tableio.options import ReadOptions
 
-    settings = Settings(k, max_k or DEFAULT_MAX_K, algorithm, effort, scale, seed)
-    cluster_file(file, ReadOptions(**read_options), settings, out, plot, overwrite)
+def _print_lines(lines: Sequence[str]) -> None:
+    """Wrapped at spaces in a terminal; whole in a pipe, like the tables."""
+    for line in lines:
+        line = one_line(_with_flags(line))
+        if sys.stdout.isatty():
+            line = textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent="  ")
+        print(line, flush=True)
+
+
+def _with_flags(message: str) -> str:
+    from clusterbench.tableio.options import with_flags
+
+    for keyword, flag in _FLAGS.items():
+        message = message.replace(keyword, flag)
+    return with_flags(message)

@@ -19,7 +19,7 @@ from clusterbench.experiment.code.packages import OURS
 from clusterbench.experiment.code.reads import digest_of_file
 from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.experiment.config.schema import AlgorithmSpec
-from clusterbench.experiment.execution.inspection import inspect_classes
+from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
 from clusterbench.messages import say
 
 MAX_GRID = 1_000
@@ -65,14 +65,26 @@ def resolve_all(
     modules: dict[str, str] = {}
     for index, spec in enumerate(specs):
         with problems.at("algorithms", index):
-            if isinstance(found := inspected[_class_path(spec)], str):
-                raise InputError(found)
-            code, interface = found
+            code, interface = _usable(inspected[_class_path(spec)])
             # Equal files under two names may each read a file of their own name.
             if modules.setdefault(code.digest, code.module) != code.module:
                 code = replace(code, place=f"{code.place}/{code.module}")
-            families[spec.title] = _family(spec, _with_depends(code, spec.depends), interface)
+            families[spec.title] = _expand_grid(spec, _with_depends(code, spec.depends), interface)
+            _say_what_it_gets(spec, families[spec.title][0], interface)
     return families
+
+
+def resolve_one(spec: AlgorithmSpec, folder: Path) -> Algorithm:
+    """The same for a single entry without a grid. It prints nothing."""
+    (inspected,) = inspect_classes([_class_path(spec)], folder).values()
+    (algorithm,) = _expand_grid(spec, *_usable(inspected))
+    return algorithm
+
+
+def _usable(inspected: Inspected) -> tuple[Code, Interface]:
+    if isinstance(inspected, str):
+        raise InputError(inspected)
+    return inspected
 
 
 def _class_path(spec: AlgorithmSpec) -> str:
@@ -94,7 +106,7 @@ def _with_depends(code: Code, names: Sequence[str]) -> Code:
     return replace(code, reads=reads, environment=environment)
 
 
-def _family(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algorithm]:
+def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algorithm]:
     for section, names in ("params", spec.params), ("grid", spec.grid):
         for name in names:
             _require_parameter(name, interface, (section, name))
@@ -119,13 +131,15 @@ def _family(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algor
         )
         _check_arguments(algorithm, interface)
         algorithms.append(algorithm)
-
-    if not k_name:
-        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
-    elif code.is_plugin and (first := algorithms[0]).k_name:
-        seed = f"the seed as {first.seed_name!r}" if first.seed_name else "no seed"
-        say(f"{spec.title} gets the number of clusters as {first.k_name!r}, and {seed}.")
     return algorithms
+
+
+def _say_what_it_gets(spec: AlgorithmSpec, algorithm: Algorithm, interface: Interface) -> None:
+    if not _parameter_for("k_parameter", spec, K_NAMES, interface):
+        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
+    elif algorithm.code.is_plugin and algorithm.k_name:
+        seed = f"the seed as {algorithm.seed_name!r}" if algorithm.seed_name else "no seed"
+        say(f"{spec.title} gets the number of clusters as {algorithm.k_name!r}, and {seed}.")
 
 
 def _parameter_for(

@@ -22,6 +22,8 @@ class Fit(NamedTuple):
     """None for a deterministic algorithm."""
     group: str
     """Equal for fits that differ only in their seeds."""
+    is_measured: bool = True
+    """If not, the estimator is fitted exactly once: no warm-up, and no repeats."""
 
 
 class Outcome(NamedTuple):

@@ -12,6 +12,8 @@ from PIL import Image
 
 from clusterbench.cli.cluster import cluster
 from clusterbench.datasets.prepare import Scale
+from clusterbench.segments.choose_k import DEFAULT_MAX_K
+from clusterbench.segments.options import ClusterOptions
 from clusterbench.tableio.options import ReadOptions
 
 SHOP = """\
@@ -129,6 +131,33 @@ def test_other_algorithms_and_their_notes(shop):
     assert "effort thorough" in shop("-k", 2, "--effort", "thorough").stdout
 
 
+def test_a_class_without_k_finds_its_own_and_its_noise_is_no_cluster(project):
+    values = np.r_[-30, np.linspace(0, 1, 20), np.linspace(10, 11, 30), 50]
+    options = "--algorithm", "sklearn.cluster.DBSCAN", "--scale", "none", "--plot", "p.png"
+    printed = project("cluster", save(np.c_[values, values]), "-k", 5, "-o", "o.csv", *options)
+    clusters = [line.split(",")[2] for line in project.read("o.csv").splitlines()]
+    assert clusters == ["", *"2" * 20, *"1" * 30, ""]
+    assert "It takes no k, and found 2 clusters" in printed.stdout
+    assert re.search(r"Noise +2 +3.8%", printed.stdout)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 / 0", "Mine failed: ZeroDivisionError: division by zero (mine.py, line 4)"),
+        ("return [0]", "expected one label for each of the 5 rows"),
+        ("os._exit(3)", "ended with status 3"),
+        ("return [-1] * 5", "labelled every row as noise"),
+        ("return (", "cannot import 'mine': SyntaxError"),
+    ],
+)
+def test_a_faulty_plug_in_gives_one_line(project, shop, body, message):
+    project.write("mine.py", f"import os\nclass Mine:\n def fit_predict(self, X):\n  {body}\n")
+    printed = shop("-k", 2, "--algorithm", "mine.py:Mine", "-o", "out.csv", status=2).stderr
+    assert message in printed and printed.count("\n") == 1
+    assert not Path("out.csv").exists()
+
+
 @pytest.mark.parametrize("width", [1, 2, 5])
 def test_the_plot_has_a_colour_for_each_cluster(project, width):
     centres = np.repeat([0, 10, 20], 200)[:, None]
@@ -160,6 +189,7 @@ def test_overwrites_the_input_when_asked(project, shop):
         ("-k three", "nor 'auto'"),
         ("-k 2 --max-k 5", "goes with -k auto"),
         ("-k 2 --algorithm splitmerge", "did you mean 'split-merge'"),
+        ("-k 2 --algorithm sklearn.cluster.DBScan", "did you mean 'DBSCAN'"),
         ("-k 2 --algorithm ward --effort fast", "no --effort"),
         ("-k 2 -o out.doc", "must end in .xlsx"),
         ("-k 2 -o shop.csv/out.csv", "cannot be written"),
@@ -178,8 +208,10 @@ def test_an_estimators_refusal_is_bad_input(project):
     assert not Path("out.csv").exists()
 
 
-def test_the_options_match_the_readers():
+def test_the_options_match_the_librarys():
     options = {option.name: option for option in cluster.params}
+    assert options.keys() == {"file", *ClusterOptions.model_fields}
+    assert f"[default: {DEFAULT_MAX_K}]" in options["max_k"].help
     assert options["scale"].type.choices == get_args(Scale)
     for name, field in ReadOptions.model_json_schema()["properties"].items():
         assert options[name].opts == [f"--{name}"]

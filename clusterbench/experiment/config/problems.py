@@ -45,14 +45,14 @@ class Problems:
         for item in details:
             # A missing key beside an unknown one is nearly always the same mistake.
             if item["type"] != "missing" or item["loc"][:-1] not in misspelt_in:
-                self.add(item["loc"], _in_words(item, model))
+                self.add(item["loc"], in_words(item, model))
 
     def raise_any(self) -> None:
         if self._found:
             raise InputError("\n".join(first_lines(list(dict.fromkeys(self._found)))))
 
 
-def _in_words(item: ErrorDetails, model: type[BaseModel]) -> str:
+def in_words(item: ErrorDetails, model: type[BaseModel]) -> str:
     given, place = item["input"], item["loc"]
     match item["type"]:
         case "extra_forbidden":

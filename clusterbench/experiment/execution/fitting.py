@@ -67,8 +67,11 @@ class Fitter(event.Listener):
         with warnings.catch_warnings(record=True) as caught:
             try:
                 cls = self._classes.get(fit.code) or self._load(code)
-                self._warm_up(cls, fit, features)
-                outcome = self._measure(cls, fit, features, is_ours=code.package == OURS)
+                if fit.is_measured:
+                    self._warm_up(cls, fit, features)
+                    outcome = self._measure(cls, fit, features, is_ours=code.package == OURS)
+                else:
+                    outcome = self._fit_once(cls, fit, features)
             except BaseException as error:
                 own_paths = self._importer.paths if self._importer else ()
                 outcome = Outcome("error", describe_error(error, own_paths))

@@ -1,17 +1,18 @@
 """What each cluster of a user's table is like."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from clusterbench.metrics import Clustering
+from clusterbench.metrics.clustering import NOISE
 from clusterbench.metrics.contingency import group
 from clusterbench.metrics.geometry import blocks
 
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """Arrays have a row for each cluster and a column for each feature, in its own units."""
+    """Arrays have a row for each cluster, then one for any noise, and a column for each feature."""
 
     sizes: np.ndarray
     means: np.ndarray
@@ -28,14 +29,21 @@ class Profiles:
 
 
 def number_by_size(labels: np.ndarray) -> np.ndarray:
-    """Number the clusters from 1, largest first, and equal ones by their first rows."""
-    codes, sizes = group(labels)
+    """Number the clusters from 1, largest first, and equal ones by their first rows.
+
+    Noise keeps its label.
+    """
+    in_cluster = labels != NOISE
+    codes, sizes = group(labels[in_cluster])
     first_rows = np.full(len(sizes), len(codes))
     np.minimum.at(first_rows, codes, np.arange(len(codes)))
-    return 1 + np.argsort(np.lexsort((first_rows, -sizes)))[codes]
+    numbers = np.full(len(labels), NOISE)
+    numbers[in_cluster] = 1 + np.argsort(np.lexsort((first_rows, -sizes)))[codes]
+    return numbers
 
 
-def profile(clustering: Clustering) -> Profiles:
+def profile_clusters(clustering: Clustering) -> Profiles:
+    clustering = _with_noise_last(clustering)
     points, moments, (codes, sizes) = clustering.points, clustering.moments, clustering.clusters
     # Measured from actual rows, a constant column is exactly zero and an offset costs no digits.
     within = np.zeros(points.shape[1])
@@ -56,10 +64,19 @@ def profile(clustering: Clustering) -> Profiles:
 
 
 def main_classes(clustering: Clustering) -> list[tuple[str, float]]:
-    """Each cluster's commonest class, and its share of the cluster."""
+    """Each cluster's commonest class, and its share of the cluster; then those of any noise."""
+    clustering = _with_noise_last(clustering)
     table, names = clustering.contingency, np.unique(np.asarray(clustering.classes))
     clusters, classes = np.divmod(table.cells, len(names))
     order = np.lexsort((-table.counts, clusters))
     cells = order[np.unique(clusters[order], return_index=True)[1]]
     shares = table.counts[cells] / table.cluster_sizes
     return list(zip(names[classes[cells]].tolist(), shares.tolist(), strict=True))
+
+
+def _with_noise_last(clustering: Clustering) -> Clustering:
+    """Noise as a group of its own. The metrics would add its rows to the nearest clusters."""
+    if not clustering.n_noise:
+        return clustering
+    labels = clustering.labels
+    return replace(clustering, labels=np.where(clustering.noise, labels.max() + 1, labels))

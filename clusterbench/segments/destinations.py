@@ -15,16 +15,21 @@ from platformdirs import user_state_path
 
 from clusterbench.errors import InputError
 from clusterbench.files import atomic_path, same_file
+from clusterbench.tableio.write import check_output
 
 
-def check_destinations(file: Path, out: Path | None, plot: Path | None, overwrite: bool) -> None:
-    """Refuse, before any work, to write where we cannot or should not."""
+def check_destinations(
+    file: Path | None, out: Path | None, plot: Path | None, overwrite: bool
+) -> None:
+    """Refuse, before any work, to write where we cannot or should not. `file` is the input."""
+    if out:
+        check_output(out)
     if plot and plot.suffix.lower() != ".png":
         raise InputError(f"{plot}: the plot's name must end in .png")
     for path in filter(None, (out, plot)):
         try:
-            if same_file(path, file) and not (overwrite and path is out):
-                remedy = ", or add --overwrite to replace it" * (path is out)
+            if file and same_file(path, file) and not (overwrite and path is out):
+                remedy = ", or add `overwrite=True` to replace it" * (path is out)
                 raise InputError(f"{path} is the input file; choose another name{remedy}")
             _require_replaceable(path, overwrite)
             folders = Path(os.path.realpath(path)).parents
@@ -39,7 +44,7 @@ def output_path(path: Path, overwrite: bool) -> Iterator[Path]:
     with atomic_path(path) as scratch:
         yield scratch
         _require_replaceable(path, overwrite)  # It may have been edited while we worked.
-        with suppress(OSError):  # Without a receipt, replacing it merely takes --overwrite.
+        with suppress(OSError):  # Without a receipt, replacing it needs `overwrite`.
             receipt = _receipt(path, scratch)
             receipt.parent.mkdir(parents=True, exist_ok=True)
             receipt.touch()
@@ -55,12 +60,12 @@ def _require_replaceable(path: Path, overwrite: bool) -> None:
     if not overwrite and not _receipt(path, target).exists():
         raise InputError(
             f"{path} exists, and is not an unchanged output of `cluster`; "
-            "choose another name, or add --overwrite to replace it"
+            "choose another name, or add `overwrite=True` to replace it"
         )
 
 
 def _receipt(path: Path, content: Path) -> Path:
-    """The name counts, so that a copy that the user keeps under another is safe."""
+    """The name is hashed too, so that a copy which the user saved under another name is kept."""
     name = os.fsencode(path.resolve().name)
     with content.open("rb") as stream:
         digest = sha256(file_digest(stream, "sha256").digest() + name).hexdigest()

@@ -2,11 +2,11 @@
 
 from itertools import zip_longest
 
-from clusterbench.analysis.choose_k import MOST_WITHOUT_STRUCTURE, Choice
 from clusterbench.report.table import Cell, Table
+from clusterbench.segments.choose_k import MOST_WITHOUT_STRUCTURE, Choice
 
-_SIDE_BY_SIDE = 3
-_SHORT = 12
+# A table of more than _SHORT rows is printed in blocks, side by side.
+_SHORT, _SIDE_BY_SIDE = 12, 3
 
 
 def choice_table(choice: Choice, n_rows: int) -> Table:
@@ -14,7 +14,7 @@ def choice_table(choice: Choice, n_rows: int) -> Table:
         [
             Cell(str(one.k), one.k, bold=one is choice.chosen),
             Cell(f"{one.score:z.3f}", one.score, bold=one is choice.chosen),
-            Cell(str(one.valleys), one.valleys),
+            Cell(str(one.gaps), one.gaps),
         ]
         for one in choice.candidates
     ]
@@ -39,7 +39,7 @@ def verdict(choice: Choice) -> list[str]:
     lines = _reasons(choice) if choice.has_structure else _no_structure(choice, top)
     if top in (choice.chosen.k, choice.best_scoring.k):
         subject = "That k" if top == choice.chosen.k else f"The best score, at k = {top},"
-        remedy = "raise --max-k" if top == choice.max_k else "the rows are too few to try more"
+        remedy = "raise `max_k`" if top == choice.max_k else "the rows are too few to try more"
         lines.append(f"{subject} is at the edge of the range, so there may be more: {remedy}.")
     return lines
 
@@ -52,7 +52,7 @@ def _reasons(choice: Choice) -> list[str]:
     gaps = "Its clusters all lie apart."
     if not chosen.all_apart:
         gaps = (
-            f"Only {chosen.valleys} of its {chosen.k - 1} borders show a gap: at the others, "
+            f"Only {chosen.gaps} of its {chosen.k - 1} borders show a gap: at the others, "
             "clusters touch or have too few rows to tell."
         )
     return [f"Chose k = {chosen.k}: {reason}. {gaps}"]
@@ -63,5 +63,5 @@ def _no_structure(choice: Choice, top: int) -> list[str]:
         f"The data shows no clear structure: up to k = {top}, the rows do not thin out between "
         "clusters by more than chance.",
         f"Used k = {choice.chosen.k}, the best score up to {min(top, MOST_WITHOUT_STRUCTURE)}. "
-        "Take these clusters as convenient slices, not as natural groups; -k sets another number.",
+        "Take these clusters as convenient slices, not as natural groups; `k` sets another number.",
     ]

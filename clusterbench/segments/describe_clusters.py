@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clusterbench.analysis.profiles import Profiles, main_classes, profile
 from clusterbench.metrics import METRICS, Clustering
 from clusterbench.report.numbers import Notation, notation
 from clusterbench.report.table import Cell, Table
+from clusterbench.segments.profiles import Profiles, main_classes, profile_clusters
 
 _MOST_FEATURES, _MOST_MEANS = 100, 1_500
 _MOST_FEATURES_ACROSS = 8
@@ -17,17 +17,27 @@ _SLIGHT, _NOTABLE = 0.2, 0.5
 """In standard deviations: the usual marks of a small and of a medium difference."""
 
 
-def profile_tables(clustering: Clustering, names: Sequence[str]) -> list[Table]:
+def headings(columns: Sequence[str]) -> list[str]:
+    """The columns' names for tables and plots, where a bare number would read as a value."""
+    return [f"column {name}" if name.isdigit() else name for name in map(str, columns)]
+
+
+def profile_tables(clustering: Clustering, columns: Sequence[str]) -> list[Table]:
     """`clustering` has the features in their own units, and its clusters count from 1."""
-    profiles = profile(clustering)
-    return [_sizes(clustering, profiles, names), _means(profiles, names)]
+    profiles, names = profile_clusters(clustering), headings(columns)
+    groups = [str(number) for number in range(1, clustering.labels.max() + 1)]
+    if clustering.n_noise:
+        groups.append("Noise")
+    return [_sizes(clustering, profiles, groups, names), _means(profiles, groups, names)]
 
 
-def _sizes(clustering: Clustering, profiles: Profiles, names: Sequence[str]) -> Table:
+def _sizes(
+    clustering: Clustering, profiles: Profiles, groups: Sequence[str], names: Sequence[str]
+) -> Table:
     columns, n = ["Cluster", "Rows", "Share"], len(clustering.labels)
     rows = [
-        [Cell(str(number), number), Cell(f"{size:,}", size), _percent(size / n)]
-        for number, size in enumerate(profiles.sizes.tolist(), 1)
+        [Cell(group, 0), Cell(f"{size:,}", size), _percent(size / n)]
+        for group, size in zip(groups, profiles.sizes.tolist(), strict=True)
     ]
     notes = [f"High, low: at least {_NOTABLE} standard deviations from the mean of all rows."]
     if clustering.classes is not None:
@@ -64,7 +74,7 @@ def _agreement(clustering: Clustering) -> str:
     return f"Agreement with the classes ({n_classes:,}), at best 1: {', '.join(scores)}."
 
 
-def _means(profiles: Profiles, names: Sequence[str]) -> Table:
+def _means(profiles: Profiles, groups: Sequence[str], names: Sequence[str]) -> Table:
     """The longer side runs down the page, unless the features are few."""
     room = np.clip(_MOST_MEANS // len(profiles.sizes), _MOST_FEATURES_ACROSS, _MOST_FEATURES)
     shown = np.sort(np.argsort(-profiles.explained, kind="stable")[:room])
@@ -76,7 +86,7 @@ def _means(profiles: Profiles, names: Sequence[str]) -> Table:
         means = np.append(profiles.means[:, i], profiles.overall_means[i])
         write = _notation(means, profiles.within_sds[i]).write
         by_feature.append([Cell(write(mean), mean) for mean in means.tolist()])
-    clusters = [*map(str, range(1, len(profiles.sizes) + 1)), "All"]
+    clusters = [*groups, "All"]
 
     title = "Means, in the file's own units"
     if len(features) > max(_MOST_FEATURES_ACROSS, len(clusters)):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from scipy.stats import combine_pvalues, multivariate_normal
+from scipy.stats import multivariate_normal
 
-from clusterbench.analysis.choose_k import SAMPLE_ROWS, _fisher, choose_k
-from clusterbench.analysis.icl import icl
-from clusterbench.analysis.valleys import valley_p_values
 from clusterbench.datasets.prepare import scale
 from clusterbench.errors import InputError
-from clusterbench.report.choice import verdict
+from clusterbench.segments.choose_k import SAMPLE_ROWS, choose_k
+from clusterbench.segments.describe_choice import verdict
+from clusterbench.segments.icl import icl
+from clusterbench.segments.separation import gap_p_values
 
 
 def choose(features, scaling="none", max_k=20):
@@ -82,7 +82,7 @@ def test_one_mass_has_no_clear_structure(shape, size):
 
 
 def test_says_when_the_best_k_is_at_the_edge():
-    assert "raise --max-k" in verdict(choose(blobs([40] * 9, 2), max_k=5))[-1]
+    assert "raise `max_k`" in verdict(choose(blobs([40] * 9, 2), max_k=5))[-1]
     assert "too few" in verdict(choose([1, 5, 9] * 10))[-1]
 
 
@@ -107,13 +107,8 @@ def test_icl_is_the_gaussian_likelihood_less_the_bic_penalty():
     assert gain == pytest.approx(oracle(labels) - oracle(0 * labels), abs=3e-3)
 
 
-def test_a_gap_is_a_valley_and_a_cut_is_not():
+def test_the_gap_test_tells_a_gap_from_a_cut():
     points = np.r_[np.linspace(0, 2, 200), np.linspace(5, 6, 100)][:, None]
-    cut, gap = valley_p_values(points, np.repeat([0, 1, 2], 100))
+    cut, gap = gap_p_values(points, np.repeat([0, 1, 2], 100))
     assert cut == 1
     assert gap < 1e-10
-
-
-@pytest.mark.parametrize("ps", [[0.3], [0.04, 0.2, 1.0], [1e-300, 0.5]])
-def test_fishers_method_is_scipys(ps):
-    assert _fisher(np.array(ps)) == pytest.approx(combine_pvalues(ps).pvalue, rel=1e-9, abs=0)

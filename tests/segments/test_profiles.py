@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 
-from clusterbench.analysis.profiles import main_classes, number_by_size, profile
 from clusterbench.metrics import Clustering
-from clusterbench.report.profiles import profile_tables
+from clusterbench.segments.describe_clusters import profile_tables
+from clusterbench.segments.profiles import main_classes, number_by_size, profile_clusters
 
 
 def means_shown(features, numbers):
@@ -21,7 +21,8 @@ def test_numbers_go_by_size_then_by_first_row_whatever_the_labels():
 def test_profiles_agree_with_pandas():
     rng = np.random.default_rng(0)
     table, numbers = pd.DataFrame(rng.normal(size=(200, 3)) * [1, 50, 1e6]), rng.integers(1, 5, 200)
-    profiles, means = profile(Clustering(table.to_numpy(), numbers)), table.groupby(numbers).mean()
+    profiles = profile_clusters(Clustering(table.to_numpy(), numbers))
+    means = table.groupby(numbers).mean()
     np.testing.assert_allclose(profiles.means, means)
     np.testing.assert_allclose(profiles.deviations, (means - table.mean()) / table.std(ddof=0))
 

@@ -17,10 +17,11 @@ from clusterbench.metrics.geometry import moments
 # centres. A narrow middle finds the dip between large clusters, a wide one the gap between small.
 _WINDOWS = [(1 / 8, 1 / 8), (1 / 4, 1 / 4), (1 / 8, 3 / 8), (1 / 32, 15 / 32)]
 _TUBE_HOLDS = 0.9
+"""The tube is wide enough for this share of each cluster's rows."""
 
 
-def valley_p_values(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """A p-value for each of the k − 1 shortest links that join the centres. Small means apart."""
+def gap_p_values(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A p-value for each edge of the centres' minimum spanning tree. Small means a gap."""
     clusters = group(labels)
     sizes, centres = clusters.sizes, moments(points, clusters).means_from(np.zeros(1))
     squares = np.square(distances(points, centres).T, order="C")
@@ -34,11 +35,11 @@ def valley_p_values(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
         along = (squares[a] - squares[b]) / (2 * between[a, b]) + 0.5
         across = squares[a] / between[a, b] - along**2
         radius = max(np.quantile(across[labels == one], _TUBE_HOLDS) for one in (a, b))
-        p_values.append(_valley_p(along[across <= radius + 1e-6]))  # rounding, in one dimension
+        p_values.append(_gap_p(along[across <= radius + 1e-6]))  # rounding, in one dimension
     return np.array(p_values)
 
 
-def _valley_p(along: np.ndarray) -> float:
+def _gap_p(along: np.ndarray) -> float:
     """The centres lie at 0 and 1. The best of the windows counts, with Bonferroni's correction."""
     least = 1.0
     for end, middle in _WINDOWS:

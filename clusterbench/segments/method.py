@@ -1,0 +1,77 @@
+"""The algorithm that `cluster` uses: loaded like a config's, and fitted once."""
+
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from clusterbench.algorithms.builtin import BUILTINS
+from clusterbench.errors import InputError, unknown_name
+from clusterbench.experiment.algorithm import Algorithm, resolve_one
+from clusterbench.experiment.code.interface import class_in
+from clusterbench.experiment.code.packages import OURS
+from clusterbench.experiment.config.problems import ProblemAt
+from clusterbench.experiment.config.schema import AlgorithmSpec
+from clusterbench.experiment.execution.executor import execute
+from clusterbench.experiment.execution.local import LocalExecutor
+from clusterbench.experiment.fit import OK, Fit
+from clusterbench.messages import count
+from clusterbench.metrics.clustering import NOISE
+
+
+def load_algorithm(name: str, effort: str | None) -> Algorithm:
+    """`name` is a built-in algorithm, `package.module.Class` or `file.py:Class`."""
+    if name == "split-merge":
+        effort = effort or "fast"  # Spelt out, so that the description can state it.
+    try:
+        spec = AlgorithmSpec(use=name, params={"effort": effort} if effort else {})
+    except ValidationError:
+        hint = "Name a class as module.Class or file.py:Class."
+        raise InputError(f"{unknown_name('algorithm', name, BUILTINS)} {hint}") from None
+    try:
+        return resolve_one(spec, Path())
+    except InputError as error:
+        if isinstance(error, ProblemAt) and error.place == ("params", "effort"):
+            raise InputError(f"{name} has no `effort`; split-merge has") from None
+        raise InputError(f"{name}: {error}") from None
+
+
+def fit_once(
+    algorithm: Algorithm, points: np.ndarray, k: int | None, seed: int
+) -> tuple[np.ndarray, list[str]]:
+    """The labels, and the warnings that the fit gave.
+
+    Only our own classes run in this process. Any other may crash, print or return bad labels.
+    """
+    code, arguments = algorithm.code, algorithm.arguments(k, seed)
+    if code.package == OURS:
+        return class_in(code.module, code.class_name)(**arguments).fit_predict(points), []
+
+    global_seed = seed % 2**32  # NumPy's global generator takes no more.
+    fit = Fit("fit", "points", code.digest, arguments, k, global_seed, "", is_measured=False)
+    inputs = {fit.data: points, fit.code: code}
+    with closing(LocalExecutor(jobs=1)) as executor:
+        executor.prepare(inputs, timeout=None)
+        [(_, outcome)] = next(execute([fit], inputs, executor))
+    if outcome.status != OK:
+        raise InputError(f"{algorithm.name} failed: {outcome.message}")
+    labels = np.asarray(outcome.labels)
+    if (labels == NOISE).all():
+        raise InputError(f"{algorithm.name} found no cluster: it labelled every row as noise")
+    return labels, [f"{algorithm.name} warned: {text}" for text in outcome.warnings.values()]
+
+
+def describe_method(algorithm: Algorithm, k: int | None, seed: int, n_found: int) -> str:
+    facts, remarks = [algorithm.name], [algorithm.note]
+    if algorithm.k_name:
+        facts.append(f"k = {k}")
+    else:
+        remarks.append(f"It takes no k, and found {count(n_found, 'cluster')} by itself.")
+    if algorithm.k_name and n_found != k:
+        remarks.append(f"It gave {count(n_found, 'cluster')}.")
+    if "effort" in algorithm.params:
+        facts.append(f"effort {algorithm.params['effort']}")
+    if algorithm.seed_name:
+        facts.append(f"seed {seed}")
+    return " ".join([f"Method: {', '.join(facts)}.", *filter(None, remarks)])
