@@ -50,7 +50,7 @@ def note_possible_codes(data: Dataset) -> list[str]:
         return values.max() < values.min() + _MOST_CODES and (values == np.floor(values)).all()
 
     columns = dict(zip(data.feature_names, data.features.T, strict=True))
-    few = [name for name, values in columns.items() if is_few(values[:100]) and is_few(values)]
+    few = [name for name, values in columns.items() if is_few(values)]
     codes = [name for name in few if np.ptp(columns[name])]
     if not codes or 2 * len(few) >= len(columns):
         return []

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from clusterbench.datasets.account import HOLDS_CLASSES
 from clusterbench.errors import InputError
 from clusterbench.messages import count
-from clusterbench.tableio.arrow import as_text, from_numpy, has_number_type, to_numpy
+from clusterbench.tableio.arrow import as_text, has_number_type
 from clusterbench.tableio.limits import LIMITS, check_limit
 from clusterbench.tableio.numbers import Numbers
 from clusterbench.tableio.table import UserTable, plain
@@ -51,7 +51,7 @@ def guess_label(
 def _has_few_values(table: UserTable, column: int, numbers: Numbers, records: np.ndarray) -> bool:
     """A few words or whole numbers, unlike a `target` that is a price."""
     values = numbers.values[records & ~np.isnan(numbers.values)]
-    names = pc.unique(as_text(table.columns[column]).filter(from_numpy(records)))
+    names = pc.unique(as_text(table.columns[column]).filter(records))
     n_distinct = len(names) if len(numbers.words) else len(np.unique(values))
     n_records = int(records.sum())
     return (
@@ -94,7 +94,7 @@ def _class_names(table: UserTable, column: int) -> tuple[np.ndarray, list[str]]:
         for name, first in zip(names, merged, strict=True)
         if name != first
     ]
-    return np.array(merged)[to_numpy(pc.index_in(text, value_set=distinct))], notes[:5]
+    return np.array(merged)[pc.index_in(text, value_set=distinct).to_numpy()], notes[:5]
 
 
 def _without_spelling(name: str) -> str:

@@ -18,17 +18,13 @@ from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.gaps import resolve_gaps
 from clusterbench.errors import InputError
-from clusterbench.tableio.arrow import with_nulls
 from clusterbench.tableio.columns import may_be_id, why_left_out
-from clusterbench.tableio.formats import read_table
 from clusterbench.tableio.numbers import Numbers, read_numbers
 from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.read import read_table
 from clusterbench.tableio.rows import find_margins, find_records
 from clusterbench.tableio.table import UserTable, quoted
 from clusterbench.tableio.write import write_table
-
-_BLOCK_ROWS = 2_000
-_LARGE_BYTES = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +38,9 @@ def read_file(source: Path | pd.DataFrame, options: ReadOptions) -> UserFile:
     """Read a file, or a DataFrame as if it had been saved as Parquet."""
     place, name = (source, source.name) if isinstance(source, Path) else ("DataFrame",) * 2
     try:
-        user_file = _interpret(read_table(source, options), options, name)
+        return _interpret(read_table(source, options), options, name)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    if user_file.dataset.features.nbytes > _LARGE_BYTES:
-        pa.default_memory_pool().release_unused()  # or the fit would add to what Arrow has kept
-    return user_file
 
 
 def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
@@ -55,7 +48,8 @@ def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
     name = user_file.table.free_name("cluster")
     every_row = np.zeros(len(user_file.clustered), np.int64)
     every_row[user_file.clustered] = labels
-    write_table(user_file.table, name, with_nulls(every_row, user_file.clustered), out)
+    clusters = pa.chunked_array([pa.array(every_row, mask=~user_file.clustered)])
+    write_table(user_file.table, name, clusters, out)
     return name
 
 
@@ -104,29 +98,20 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
     if label is not None:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
-    features = _side_by_side([column.values for column in numbers.values()])
+    features = np.column_stack([column.values for column in numbers.values()])
     records, gap_notes = resolve_gaps(table, features, list(numbers), records, options.missing)
     if not records.any():
         raise InputError(
             "has no complete row; leave out the emptiest columns with the option `drop`"
         )
     dataset = Dataset(
-        features if records.all() else features[records],
+        features[records],
         tuple(table.names[column] for column in numbers),
         None if classes is None else classes[records],
         source,
     )
     notes += gap_notes + ([] if options.columns else note_possible_codes(dataset))
     return UserFile(dataset, table.n_rows, left_out, notes, table, records)
-
-
-def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
-    """A block of rows at a time, so that the matrix is not fetched from memory once a column."""
-    matrix = np.empty((len(columns[0]), len(columns)))
-    for start in range(0, len(matrix), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        matrix[block] = np.array([column[block] for column in columns]).T
-    return matrix
 
 
 def _candidates(table: UserTable, options: ReadOptions, label: int | None) -> list[int]:

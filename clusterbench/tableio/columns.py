@@ -44,8 +44,7 @@ def why_left_out(
     table: UserTable, column: int, numbers: Numbers, records: np.ndarray
 ) -> str | None:
     """The reason not to cluster on a column, judged by the rows marked in `records`."""
-    present = records & ~np.isnan(numbers.values)
-    values = numbers.values if present.all() else numbers.values[present]
+    values = numbers.values[records & ~np.isnan(numbers.values)]
     words = numbers.words[records[numbers.words]]
     declared = table.declared.get(column)
     if len(words) > len(values) and declared in (None, "text"):
@@ -56,7 +55,7 @@ def why_left_out(
         return f"it is declared as {declared}"
     if not len(values):
         return "it holds no values"
-    is_whole = _are_whole(values[:100]) and _are_whole(values)
+    is_whole = _are_whole(values)
     if _is_saved_index(table, column, is_whole):
         return "it is an index, as pandas and R save one"
     if is_whole and (reason := _why_an_id(table, column, values)):
@@ -144,7 +143,7 @@ def _numbers_the_rows(values: np.ndarray, is_first: bool) -> bool:
 
 def _are_nearly_consecutive(values: np.ndarray) -> bool:
     """So many measurements, so close together, would almost surely have one value twice."""
-    if len(values) < 30 or not _are_distinct(values[:1_000]):
+    if len(values) < 30:
         return False
     steps = np.diff(np.sort(values))
     return bool(steps.min() == 1 and np.mean(steps <= 3) >= 0.8)

@@ -1,56 +1,70 @@
-"""Splitting text into cells, and finding what separates them."""
+"""From the bytes of a text file to lines, cells and columns.
 
+Python's `csv` splits them. Arrow's parser gives no line numbers, takes no short rows, and lets a
+stray quotation mark swallow the rows after it.
+"""
+
+import codecs
 import csv
 import io
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+import math
+from array import array
+from collections.abc import Callable, Iterator
 from itertools import islice
 
-import numpy as np
+import charset_normalizer
+import pyarrow as pa
 
 from clusterbench.errors import InputError
-from clusterbench.tableio.layout import SAMPLE_ROWS, usual_width
-from clusterbench.tableio.spelling import is_number
+from clusterbench.messages import count
+from clusterbench.tableio.arrow import Column
+from clusterbench.tableio.limits import check_shape
 from clusterbench.tableio.table import filled
 
 SPACE = " "
 """As a separator: any run of spaces and tabs."""
 
-BLOCK_BYTES = 2**20
-"""As much as is scanned at a time, to stay in the processor's cache."""
-_HEAD_BYTES = 1_000_000
+HEAD_BYTES = 1_000_000
+"""How much of a file shows the way that it is written."""
+_BATCH_CELLS = 100_000
+"""Cells are handed to Arrow in batches, since Python's strings take five times the memory."""
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
+
+
+def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8, and the encoding that it came in."""
+    if encoding is None:
+        # No threshold: a table is no prose, and would often be rejected as too messy.
+        readings = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+        encoding = min((each.encoding for each in readings), key=_ENCODINGS.index, default=None)
+        if encoding == "utf_8" and not raw.startswith(codecs.BOM_UTF8):
+            return raw, "utf-8"
+    if encoding is None:
+        raise InputError(
+            "is neither a table in a known format nor text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is text, set the option `encoding`"
+        )
+    try:
+        data = raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"cannot be read in the encoding {encoding!r}: {error}") from None
+    return data, "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(encoding).name
 
 
 def lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def start_of_line(data: bytes, number: int) -> int:
-    return len("".join(islice(lines(data), number - 1)).encode())
-
-
-def count_lines(data: bytes, start: int) -> int:
-    """From byte `start` on."""
-    text, n_ends, has_returns = np.frombuffer(data, np.uint8), 0, b"\r" in data
-    for at in range(start, len(text), BLOCK_BYTES):
-        block = text[at : at + BLOCK_BYTES + 1]
-        is_end = block[:-1] == ord("\n")
-        if has_returns:
-            is_end |= (block[:-1] == ord("\r")) & (block[1:] != ord("\n"))
-        n_ends += int(np.count_nonzero(is_end))
-    return n_ends + 1
-
-
-def split(text: Iterable[str], separator: str, **dialect: object) -> Iterator[Record]:
+def records(data: bytes, separator: str) -> Iterator[Record]:
     """The rows that are not blank."""
+    text = lines(data)
     if separator == SPACE:
         text = (line.replace("\t", " ").strip() + "\n" for line in text)
-        dialect["skipinitialspace"] = True
-    reader = csv.reader(text, delimiter=separator, strict=True, **dialect)  # type: ignore[arg-type]
+    is_padded = separator == SPACE or f'{separator} "'.encode() in data[:HEAD_BYTES]
+    reader = csv.reader(text, delimiter=separator, strict=True, skipinitialspace=is_padded)
     line = 1
     try:
         for row in reader:
@@ -64,58 +78,30 @@ def split(text: Iterable[str], separator: str, **dialect: object) -> Iterator[Re
         ) from None
 
 
-def records(data: bytes, separator: str) -> Iterator[Record]:
-    return split(lines(data), separator, skipinitialspace=pads_quotes(data, separator))
+def to_columns(
+    rows: Iterator[Record], width: int, may_be_short: bool
+) -> tuple[list[Column], Callable[[int], str]]:
+    """The columns, and a function that names a row's line. Short rows end in empty cells."""
+    batches, line_numbers = [], array("q")
+    while True:
+        cells: list[str] = []
+        for line, row in islice(rows, max(100, _BATCH_CELLS // width)):
+            line_numbers.append(line)
+            cells += row if len(row) == width else _fitted(line, row, width, may_be_short)
+        if not cells:
+            break
+        check_shape(len(line_numbers), width)
+        batches.append([pa.array(cells[column::width], pa.string()) for column in range(width)])
+    if not batches:
+        raise InputError("has no rows of data")
+    columns = [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
+    return columns, lambda row: f"line {line_numbers[row]}"
 
 
-def pads_quotes(data: bytes, separator: str) -> bool:
-    head = data[:_HEAD_BYTES]
-    return b'"' in head and f'{separator} "'.encode() in head
-
-
-def spaced_headings(data: bytes, rows: dict[int, list[str]]) -> dict[int, list[str]]:
-    """Lines whose names have spaces in them, and line up with the data by wider gaps."""
-    width = usual_width(list(rows.values()))
-    wide = {
-        number: re.split(r"\s{2,}|\t", line.strip())
-        for number, line in enumerate(islice(lines(data), max(rows)), 1)
-        if len(rows.get(number, ())) > width and not any(map(is_number, rows[number]))
-    }
-    return {number: names for number, names in wide.items() if len(names) == width}
-
-
-def find_separator(data: bytes) -> str:
-    head = data[:_HEAD_BYTES]
-    samples = {  # on a tie, the one least likely inside a cell
-        separator: _sample(head, separator)
-        for separator in ("\t", ";", "|", ",", SPACE)
-        if separator.encode() in head or separator == ";" or (separator == SPACE and b"\t" in head)
-    }
-    whole_lines = [row[0].strip() if len(row) == 1 else ";" for row in samples[";"]]
-    if whole_lines[1:] and not re.search(r"[,\t|]|^\W*\d", whole_lines[0]):
-        column = "\n".join(whole_lines[1:]) + "\n"
-        if "," in column and re.fullmatch(r"(-?\d+(,\d+)?\n)+", column):
-            return ";"  # one heading, and so one column, with decimal commas
-    if splitting := [each for each, rows in samples.items() if rows and usual_width(rows) > 1]:
-        if len(splitting) == 1:
-            return splitting[0]
-        return max(splitting, key=lambda separator: _plausibility(samples[separator]))
-    return ";" if any("," in line for line in whole_lines) else ","
-
-
-def _sample(head: bytes, separator: str) -> list[list[str]]:
-    rows = []
-    with suppress(InputError):
-        for _, row in islice(records(head, separator), SAMPLE_ROWS):
-            rows.append(row)
-    return rows
-
-
-def _plausibility(rows: list[list[str]]) -> tuple[float, ...]:
-    """How much the rows look like a table of numbers, weightiest sign first."""
-    width = usual_width(rows)
-    numbers = [sum(map(is_number, row[:5] + row[5:][-5:])) for row in rows]
-    data = [i for i, row in enumerate(rows) if numbers[i] and len(row) == width]
-    has_header = bool(data) and data[0] > 0 and len(rows[data[0] - 1]) == width
-    all_numbers = sum(numbers[i] == min(width, 10) for i in data)
-    return 2 * len(data) >= len(rows), has_header, len(data), all_numbers
+def _fitted(line: int, row: list[str], width: int, may_be_short: bool) -> list[str]:
+    if filled(row[width:]) or (len(row) < width and not may_be_short):
+        raise InputError(
+            f"line {line} has {count(len(row), 'cell')}, but the table has "
+            f"{count(width, 'column')}. Mend the line, or check the option `separator`"
+        )
+    return row[:width] + [""] * (width - len(row))

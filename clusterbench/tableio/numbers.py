@@ -1,7 +1,7 @@
 """The numbers in a table's columns, however they are spelt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,17 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.tableio import arrow
-from clusterbench.tableio.arrow import Column, contains, matches, scalar, to_numpy
+from clusterbench.tableio.arrow import Column, as_text, has_number_type, matches
 from clusterbench.tableio.spelling import MISSING, SYMBOLS, number_pattern
 from clusterbench.tableio.table import UserTable
 
 _SAMPLE = 200
-_TO_FLOATS = pc.CastOptions.unsafe(pa.float64())
-_NAN = arrow.from_numpy(np.array([np.nan]))[0]
 _WIDE_OR_ODD = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\x{ff00}-\x{ff5e}]"
-_THEIR_FIRST_BYTES = b"\xc2\xe2\xe3\xef"
 _NEEDS_POINT = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
+_MORE_THAN_A_NUMBER = rf"^\s*(0\d|-?\d{{16,}}\s*$)|{SYMBOLS}"
+"""As a number, 007 would lose its zeros, a long id its last digits, and 5% its sign."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,60 +34,61 @@ class Numbers:
 
 def read_numbers(table: UserTable, columns: Sequence[int]) -> tuple[dict[int, Numbers], str]:
     """Each of the columns as numbers, and the file's decimal mark."""
-    decimal = table.decimal
-    typed = {column for column in columns if arrow.has_number_type(table.columns[column])}
-    stored = dict(enumerate(table.sheet_numbers))
-    texts = {i: _text_cells(table.columns[i], stored.get(i)) for i in columns if i not in typed}
-    found = arrow.in_threads(lambda i: decimal or _decimal_mark(texts[i]), [*texts], table.n_rows)
-    marks = dict.fromkeys(columns, decimal) | dict(zip(texts, found, strict=True))
+    texts = {i: _text_cells(table, i) for i in columns if not has_number_type(table.columns[i])}
+    marks = {i: table.decimal or _decimal_mark(text) for i, text in texts.items()}
     shown = set(marks.values()) - {None}
     common = shown.pop() if len(shown) == 1 else None
 
     def read(column: int) -> Numbers:
-        if column in typed:
-            return Numbers(_finite(_floats(table.columns[column])), np.empty(0, int))
+        if column not in texts:
+            return Numbers(_floats(table.columns[column]), np.empty(0, int))
         text, mark = texts[column], marks[column] or common
         values = _parse(text, mark or ".")
-        if column in stored:
-            values = np.where(np.isnan(stored[column]), values, stored[column])
-        words = np.flatnonzero(gaps := np.isnan(values))
-        words = words[~matches(text, MISSING, among=gaps)[words]]
+        if table.sheet_numbers:
+            stored = table.sheet_numbers[column]
+            values = np.where(np.isnan(stored), values, stored)
+        gaps = np.isnan(values)
+        words = np.flatnonzero(gaps & ~matches(text, MISSING, among=gaps))
         ambiguous = None if mark else _ambiguous_row(text, table.style.separator)
-        return Numbers(_finite(values), words, ambiguous, _bare_fraction(text, values))
+        return Numbers(values, words, ambiguous, _bare_fraction(text, values))
 
-    numbers = arrow.in_threads(read, columns, table.n_rows)
-    return dict(zip(columns, numbers, strict=True)), common or "."
+    return {column: read(column) for column in columns}, common or "."
+
+
+def with_numbers(table: UserTable) -> Iterator[tuple[Column, np.ndarray | None]]:
+    """For writing: each column and, if it is text, the numbers that can stand for its cells."""
+    untyped = [] if table.has_types else range(len(table.columns))
+    numbers, _ = read_numbers(table, [i for i in untyped if i not in table.categories])
+    for i, column in enumerate(table.columns):
+        found = numbers.get(i)
+        if found is None or found.ambiguous is not None or 2 * len(found.words) > table.n_rows:
+            yield column, None
+        else:
+            yield column, np.where(matches(column, _MORE_THAN_A_NUMBER), np.nan, found.values)
 
 
 def _floats(column: Column) -> np.ndarray:
-    """With NaN for nulls."""
-    floats = pc.cast(column, options=_TO_FLOATS)
-    return to_numpy(pc.coalesce(floats, _NAN) if floats.null_count else floats)
+    """With NaN for nulls and infinities."""
+    values = column.cast(pa.float64(), safe=False).to_numpy()
+    return np.where(np.isfinite(values), values, np.nan)
 
 
-def _finite(values: np.ndarray) -> np.ndarray:
-    is_infinite = np.isinf(values)
-    return np.where(is_infinite, np.nan, values) if is_infinite.any() else values
-
-
-def _text_cells(column: Column, stored: np.ndarray | None) -> Column:
-    """The column as text, with its stored numbers blank."""
-    return arrow.as_text(column) if stored is None else _only(column, np.isnan(stored), "")
-
-
-def _only(text: Column, kept: np.ndarray, other: str) -> Column:
-    return text if kept.all() else pc.if_else(arrow.from_numpy(kept), text, scalar(other))
+def _text_cells(table: UserTable, column: int) -> Column:
+    """The column as text. The cells that a sheet stores as numbers are blank."""
+    text = as_text(table.columns[column])
+    if not table.sheet_numbers:
+        return text
+    return pc.if_else(np.isnan(table.sheet_numbers[column]), text, "")
 
 
 def _tidy(text: Column) -> Column:
     """Without padding, wide digits, odd spaces, or the column's currency or per cent sign."""
-    if contains(text, _THEIR_FIRST_BYTES) and matches(text, _WIDE_OR_ODD).any():
+    if matches(text, _WIDE_OR_ODD).any():
         # NFKC would also turn the footnote in 12² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "*"), "NFKC")
     if symbol := re.search(SYMBOLS, "".join(text[:_SAMPLE].to_pylist())):
         text = pc.replace_substring_regex(text, rf"^([-+−(\s]*)[{symbol[0]}]\s*", r"\1")
-        if contains(text, symbol[0].encode()):
-            text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
+        text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
     return pc.utf8_trim_whitespace(text)
 
 
@@ -98,7 +97,7 @@ def _decimal_mark(text: Column) -> str | None:
     if sum(bool(_NEEDS_POINT.fullmatch(cell)) for cell in text[:10].to_pylist()) > 5:
         return "."  # spares wide tables three searches a column
     for part in (text[:_SAMPLE], text):
-        if not contains(part, b".,"):
+        if not matches(part, "[.,]").any():
             continue
         part = _tidy(part)
         point, comma = (matches(part, number_pattern(mark)) for mark in ".,")
@@ -112,10 +111,6 @@ def _decimal_mark(text: Column) -> str | None:
 
 def _ambiguous_row(text: Column, separator: str) -> int | None:
     """1,234 is always in doubt; 1.234 only in the kinds of file that decimal commas come in."""
-    if not contains(text, b".,"):
-        return None
-    if separator not in ";\t" and not contains(text, b"," + _THEIR_FIRST_BYTES):
-        return None
     text = _tidy(text)
     in_doubt = separator == ";" or (separator == "\t" and matches(text, r"^-?\d+$").any())
     is_marked = matches(text, "[.,]" if in_doubt else ",")
@@ -126,49 +121,20 @@ def _ambiguous_row(text: Column, separator: str) -> int | None:
 
 
 def _bare_fraction(text: Column, values: np.ndarray) -> int | None:
-    if not contains(text, b"%"):
-        return None
     is_percentage = matches(text, "%", among=np.isfinite(values))
     rows = np.flatnonzero(~is_percentage & (values != 0) & (np.abs(values) < 1))
     return int(rows[0]) if len(rows) and is_percentage.any() else None
 
 
 def _parse(text: Column, decimal: str) -> np.ndarray:
-    """Arrow's cast reads what it can, as it is many times faster than the patterns."""
-    if (values := _cast(text, decimal)) is not None:  # nearly every column of numbers ends here
-        return values
+    """NaN where a cell is no number with this decimal mark."""
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):  # unless all the cells are plain numbers
+            return _floats(text)
     text = _tidy(text)
-    last = arrow.last_bytes(text)
-    values = _cast(_only(text, (last >= ord("0")) & (last <= ord("9")), "nan"), decimal)
-    values = np.full(len(text), np.nan) if values is None else values.copy()
-    is_number = matches(text, number_pattern(decimal), among=np.isnan(values))
-    if is_number.any():
-        values[is_number] = _spelt_out(text.filter(arrow.from_numpy(is_number)), decimal)
-    return values
-
-
-def _cast(text: Column, decimal: str) -> np.ndarray | None:
-    """The numbers, if all are plain, with NaN for empty cells."""
-    if decimal == ",":
-        if contains(text, b"."):
-            return None
-        text = arrow.commas_to_points(text)
-    is_empty = pc.equal(text, scalar(""))
-    if any(chunk.true_count for chunk in is_empty.chunks):
-        text = pc.if_else(is_empty, scalar("nan"), text)
-    with suppress(pa.ArrowInvalid):
-        if len(text) > 10 * _SAMPLE:
-            _floats(text[:_SAMPLE])  # a failing cast is slow, so fail early
-        return _floats(text)
-    return None
-
-
-def _spelt_out(numbers: Column, decimal: str) -> np.ndarray:
-    """Cells that match `number_pattern`, whatever their signs and their marks of thousands."""
-    bare = pc.utf8_trim(numbers, "-+−–()")
-    for group in " '’" + ("," if decimal == "." else "."):
-        if contains(bare, group.encode()):
-            bare = pc.replace_substring(bare, group, "")
-    sizes = _floats(arrow.commas_to_points(bare))
-    is_negative = matches(numbers, r"^[-−–(]|\d-$")  # but 13,- is a price without cents
+    numbers = pc.if_else(matches(text, number_pattern(decimal)), text, None)
+    digits = pc.utf8_trim(numbers, "-+−–()")
+    digits = pc.replace_substring_regex(digits, "[ '’,]" if decimal == "." else "[ '’.]", "")
+    sizes = _floats(pc.replace_substring(digits, ",", "."))
+    is_negative = matches(text, r"^[-−–(]|\d-$")  # but 13,- is a price without cents
     return np.where(is_negative, -sizes, sizes)

@@ -6,7 +6,7 @@ from itertools import takewhile
 import numpy as np
 
 from clusterbench.messages import count
-from clusterbench.tableio.arrow import as_text, has_number_type, in_threads, matches
+from clusterbench.tableio.arrow import as_text, has_number_type, matches
 from clusterbench.tableio.layout import count_notes
 from clusterbench.tableio.numbers import Numbers
 from clusterbench.tableio.spelling import is_word
@@ -133,7 +133,7 @@ def _subtotals(table: UserTable, numbers: dict[int, Numbers]) -> np.ndarray:
         for i, column in enumerate(table.columns[:_LEADING_COLUMNS])
         if not has_number_type(column) and (i not in numbers or len(numbers[i].words))
     ]
-    is_named = np.any(in_threads(lambda c: matches(as_text(c), _SUBTOTAL), worded, table.n_rows), 0)
+    is_named = np.any([matches(as_text(column), _SUBTOTAL) for column in worded], axis=0)
     rows = np.flatnonzero(is_named)
     if not len(rows):
         return rows
@@ -157,9 +157,7 @@ def _is_total(table: UserTable, row: int, numbers: dict[int, Numbers], parts: np
         return True  # pandas works out this margin from the raw data, so it need not add up
     present = [n.values for n in numbers.values() if not np.isnan(n.values[row])]
     n_agreeing, tolerance = 0, _ROUNDING if is_named else 1e-6
-    for n_tried, values in enumerate(present):
-        if not is_named and 2 * (n_tried - n_agreeing) >= len(present):
-            return False  # half of the columns disagree already
+    for values in present:
         own, others = values[row], values[parts & ~np.isnan(values)]
         if len(others) and (is_named or (own != 0 and others.min() < others.max())):
             with np.errstate(over="ignore", invalid="ignore"):

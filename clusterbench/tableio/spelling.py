@@ -6,7 +6,7 @@ import unicodedata
 SYMBOLS = "[$€£¥₹%]"
 MISSING = (
     r"(?i)^\s*(|-+|–|—|\?+|\.+|n\.?/?a\.?|n\.?d\.?|[+-]?nan|<na>|null|none|nil|missing|unknown"
-    r"|\\N|#[a-z/0]+[!?]?)\s*$"
+    r"|[+-]?inf(inity)?|\\N|#[a-z/0]+[!?]?)\s*$"
 )
 
 
@@ -23,11 +23,9 @@ _SYMBOL = re.compile(rf"\s*{SYMBOLS}\s*")
 
 
 def is_number(cell: str) -> bool:
-    if cell.removeprefix("-").replace(".", "", 1).isdecimal():  # most are, and this is quicker
-        return True
     return bool(_NUMBER.match(_SYMBOL.sub("", unicodedata.normalize("NFKC", cell)).strip()))
 
 
 def is_word(cell: str) -> bool:
     """Neither a number nor a sign that one is missing."""
-    return not (is_number(cell) or re.match(MISSING, cell) or re.match(r"(?i)\s*[+-]?inf$", cell))
+    return not (is_number(cell) or re.match(MISSING, cell))

@@ -1,18 +1,16 @@
 """A user's table as it was written, whatever the format."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, islice, zip_longest
+from itertools import count, zip_longest
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.tableio.arrow import Column, as_text, from_strings
-from clusterbench.tableio.limits import check_shape
+from clusterbench.tableio.arrow import Column, as_text
 
 Kind = Literal["numbers", "categories", "text", "dates or times", "lists", "the index"]
 
@@ -102,21 +100,3 @@ def quoted(cell: str) -> str:
 
 def filled(row: Sequence[str]) -> bool:
     return any(map(str.strip, row))
-
-
-def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Column]:
-    """Transpose the rows, a batch at a time to save memory. Short rows end in empty cells."""
-    # No row outlives its turn: many live lists would set off the garbage collector's full passes.
-    batches: list[list[pa.Array]] = []
-    rows, n_rows = iter(rows), 0
-    while True:
-        cells: list[str] = []
-        for row in islice(rows, 100 + 100_000 // width):
-            cells += row if len(row) == width else [*row, *[""] * width][:width]
-        if not cells:
-            break
-        check_shape(n_rows := n_rows + len(cells) // width, width)
-        batches.append([from_strings(cells[column::width]) for column in range(width)])
-    if not batches:
-        raise InputError("has no rows of data")
-    return [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]

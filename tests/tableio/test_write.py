@@ -127,7 +127,7 @@ def test_a_failed_write_leaves_the_old_file(read, write, monkeypatch, tmp_path):
 
     file = read(CLEAN)
     (tmp_path / "o.csv").write_text("old")
-    monkeypatch.setattr("clusterbench.tableio.write._lines", fail)
+    monkeypatch.setattr("pyarrow.compute.binary_join_element_wise", fail)
     with pytest.raises(OSError, match="No space left") as caught:
         write(file, "o.csv")
     assert caught.value.filename == str(tmp_path / "o.csv")

@@ -4,8 +4,8 @@ import pandas as pd
 import pyarrow as pa
 
 from clusterbench.errors import InputError
+from clusterbench.tableio.formats.parquet import declared_kinds
 from clusterbench.tableio.limits import check_shape
-from clusterbench.tableio.parquet import declared_kinds
 from clusterbench.tableio.table import UserTable
 
 

@@ -11,17 +11,16 @@ from typing import BinaryIO
 import pandas as pd
 
 from clusterbench.errors import InputError
-from clusterbench.tableio.arff import read_arff
-from clusterbench.tableio.arrow import matches
-from clusterbench.tableio.frame import read_frame
+from clusterbench.tableio.formats.arff import read_arff
+from clusterbench.tableio.formats.frame import read_frame
+from clusterbench.tableio.formats.npy import read_npy
+from clusterbench.tableio.formats.parquet import read_parquet
+from clusterbench.tableio.formats.text import read_text
+from clusterbench.tableio.formats.unsupported import refuse_unsupported
+from clusterbench.tableio.formats.workbook import read_workbook
 from clusterbench.tableio.limits import LIMITS, check_limit
-from clusterbench.tableio.npy import read_npy
 from clusterbench.tableio.options import ReadOptions
-from clusterbench.tableio.parquet import read_parquet
 from clusterbench.tableio.table import UserTable
-from clusterbench.tableio.text import read_text
-from clusterbench.tableio.unsupported import refuse_unsupported
-from clusterbench.tableio.workbook import read_workbook
 
 _ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\s")
 
@@ -42,7 +41,7 @@ def _read_by_format(path: Path, options: ReadOptions) -> UserTable:
         return read_npy(raw)
     if path.name.lower().endswith((".arff", ".arff.gz")) or _ARFF_START.match(raw):
         return read_arff(raw, options)
-    return _without_trailing_separators(read_text(raw, options))
+    return read_text(raw, options)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -63,12 +62,3 @@ def _read_up_to(stream: BinaryIO | gzip.GzipFile, limit: str) -> bytes:
     raw = stream.read(LIMITS[limit] + 1)
     check_limit(limit, len(raw))
     return raw
-
-
-def _without_trailing_separators(table: UserTable) -> UserTable:
-    columns, header = list(table.columns), table.header
-    while len(columns) > 1 and not (header and header[len(columns) - 1].strip()):
-        if any(matches(part, r"\S").any() for part in (columns[-1][:10], columns[-1])):
-            break
-        columns.pop()
-    return replace(table, columns=columns, header=header and header[: len(columns)])

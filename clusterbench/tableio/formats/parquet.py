@@ -1,11 +1,16 @@
 """Parquet files, whose columns have declared types."""
 
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile
+from pyarrow.parquet import ParquetFile, write_table
 
 from clusterbench.errors import InputError
+from clusterbench.tableio.arrow import Column, matches
 from clusterbench.tableio.limits import check_limit, check_shape
+from clusterbench.tableio.numbers import with_numbers
 from clusterbench.tableio.table import Kind, UserTable
 
 
@@ -53,3 +58,17 @@ def declared_kinds(schema: pa.Schema) -> dict[int, Kind]:
 
 def _is_period(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.ExtensionType) and kind.extension_name == "pandas.period"
+
+
+def write_parquet(table: UserTable, name: str, clusters: Column, path: Path) -> None:
+    columns = [_one_type(column, numbers) for column, numbers in with_numbers(table)]
+    with path.open("wb") as file:  # Arrow's own errors would name the scratch file.
+        write_table(pa.table([*columns, clusters], [*table.names, name]), file)
+
+
+def _one_type(column: Column, numbers: np.ndarray | None) -> Column:
+    """The column as numbers if that loses no cell, and otherwise as it is."""
+    if numbers is None or matches(column, r"\S", among=np.isnan(numbers)).any():
+        return column
+    typed = pa.chunked_array([pa.array(numbers, mask=np.isnan(numbers))])
+    return typed.cast(pa.int64()) if matches(column, r"^\s*[-+]?\d*\s*$").all() else typed

@@ -2,16 +2,13 @@
 
 import csv
 import re
-import string
 from collections.abc import Iterator
 from itertools import islice
 
 from clusterbench.errors import InputError
-from clusterbench.tableio import delimited
+from clusterbench.tableio.delimited import Record, lines, to_columns, to_utf8
 from clusterbench.tableio.options import ReadOptions
-from clusterbench.tableio.quick_split import has_overlong_cell, split_quickly
-from clusterbench.tableio.table import Kind, UserTable, filled, quoted, to_columns
-from clusterbench.tableio.text import checked_rows, line_finder, to_utf8
+from clusterbench.tableio.table import Kind, UserTable, filled, quoted
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{|\w+)")
@@ -28,31 +25,25 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _BEFORE_COMMA = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(?:(,)|%|$)""")
 _BEFORE_SPACE = re.compile(rf"""({_QUOTED}|(?!['"])[^\s%]*+)(?:\s*+(?:%|$)|(\s+))""")
 _SPECIAL = re.compile(r"""['"%{]""")
-_PLAIN = f"{string.ascii_letters}{string.digits}+-._?,\r\n".encode()
-"""Data of these bytes alone has no quotes, escapes, padding or comments, and so is CSV."""
 
 
 def read_arff(raw: bytes, options: ReadOptions) -> UserTable:
     data, _ = to_utf8(raw, options.encoding)
     names, kinds, data_line = _attributes(data)
-    first_rows = "".join(islice(delimited.lines(data), data_line, data_line + 100))
+    first_rows = "".join(islice(lines(data), data_line, data_line + 100))
     has_commas = "," in re.sub(f"{_QUOTED}|%.*", "", first_rows)
 
-    def body() -> Iterator[delimited.Record]:
-        for number, line in islice(enumerate(delimited.lines(data), 1), data_line, None):
+    def body() -> Iterator[Record]:
+        for number, line in islice(enumerate(lines(data), 1), data_line, None):
             if filled(row := _values(line.strip(), number, has_commas)):
                 yield number, row
 
-    columns, start = None, delimited.start_of_line(data, data_line + 1)
-    if has_commas and not data[start:].translate(None, _PLAIN):
-        columns = split_quickly(data, start, ",", len(names), ragged=False)
-    if not columns or has_overlong_cell(columns):
-        columns = to_columns(checked_rows(body(), len(names), ragged=False), len(names))
+    columns, place = to_columns(body(), len(names), may_be_short=False)
     nominal = [column for column, kind in enumerate(kinds) if kind == "categories"]
     return UserTable(
         columns,
         names,
-        line_finder(body),
+        place,
         declared=dict(enumerate(kinds)),
         class_column=max(nominal, default=None),
     )
@@ -61,7 +52,7 @@ def read_arff(raw: bytes, options: ReadOptions) -> UserTable:
 def _attributes(data: bytes) -> tuple[list[str], list[Kind], int]:
     """Their names and types, and the line that says @data."""
     names, kinds = [], []
-    for number, line in enumerate(map(str.strip, delimited.lines(data)), 1):
+    for number, line in enumerate(map(str.strip, lines(data)), 1):
         if found := _ATTRIBUTE.match(line):
             names.append(_unquoted(found[1]))
             kinds.append(_KINDS.get(found[2].lower(), "text"))
@@ -73,11 +64,10 @@ def _attributes(data: bytes) -> tuple[list[str], list[Kind], int]:
 
 
 def _values(line: str, number: int, has_commas: bool) -> list[str]:
-    if not (special := _SPECIAL.search(line)):
+    if not _SPECIAL.search(line):
         values = [value.strip() for value in line.split("," if has_commas else None)]
     else:
-        at = line.rfind(",", 0, special.start()) + 1 if has_commas else 0
-        values = [value.strip() for value in line[:at].split(",")[:-1]]  # quicker than the pattern
+        values, at = [], 0
         pattern = _BEFORE_COMMA if has_commas else _BEFORE_SPACE
         while found := pattern.match(line, at):
             if found[1].startswith("{"):
