@@ -43,6 +43,11 @@ class Reading:
         ]
 
 
+def list_reasons(left_out: dict[str, str]) -> str:
+    """The first few, for the message that no column is left."""
+    return "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
+
+
 def note_possible_codes(data: Dataset) -> list[str]:
     """Point out columns of a few whole numbers, like a region's, among mostly other kinds."""
 

@@ -3,11 +3,23 @@
 import math
 import os
 import ssl
-from http.client import HTTPException, HTTPResponse, InvalidURL
 from pathlib import Path
-from time import monotonic, sleep
-from urllib.error import HTTPError, URLError
-from urllib.request import urlopen
+from time import monotonic
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
+
+import certifi
+from urllib3 import BaseHTTPResponse, PoolManager, ProxyManager, Retry, make_headers
+from urllib3.exceptions import (
+    ConnectTimeoutError,
+    HTTPError,
+    MaxRetryError,
+    NewConnectionError,
+    ProtocolError,
+    ReadTimeoutError,
+    SSLError,
+)
+from urllib3.util import parse_url
 
 from clusterbench.errors import InputError
 from clusterbench.files import atomic_path
@@ -18,8 +30,18 @@ MAX_BYTES = 500_000_000
 DEFAULT_TIMEOUT = 20.0
 TIMEOUTS_PER_FILE = 90
 """A server that trickles bytes never trips the time-out, so the whole transfer has a limit too."""
-RETRY_PAUSES: tuple[float, ...] = (0.5, 2.0)
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+RETRY = Retry(
+    total=None,
+    connect=2,
+    read=2,
+    status=2,
+    other=0,  # such as an untrusted certificate
+    redirect=10,
+    status_forcelist=(408, 429, 500, 502, 503, 504),
+    backoff_factor=1,
+    raise_on_status=False,
+    respect_retry_after_header=False,  # it could ask for hours
+)
 _SCHEMES = ("http://", "https://")
 
 
@@ -33,17 +55,11 @@ def download(url: str) -> bytes:
     if not url.startswith(_SCHEMES):
         raise RouteError(f"{url} is not an http or https address")
     say(f"Downloading {url}")
-    pauses = iter(RETRY_PAUSES)
-    while True:
-        try:
-            with urlopen(url, timeout=timeout, context=_tls_context(url)) as response:
-                return _read_body(response, url, timeout * TIMEOUTS_PER_FILE)
-        except (OSError, HTTPException, ValueError) as error:
-            cause, may_pass = _diagnose(error, timeout)
-            if not may_pass or (pause := next(pauses, None)) is None:
-                raise RouteError(f"{url}: {cause}") from error
-            say(f"  {cause}; trying again")
-            sleep(pause)
+    try:
+        with _connections(url, timeout) as pool:
+            return _get(pool, url, timeout * TIMEOUTS_PER_FILE, RETRY)
+    except (HTTPError, ValueError) as error:
+        raise RouteError(f"{url}: {_cause(error, timeout)}") from error
 
 
 def keep(path: Path, content: bytes) -> None:
@@ -76,19 +92,34 @@ def _timeout() -> float:
     return seconds
 
 
-def _tls_context(url: str) -> ssl.SSLContext | None:
-    """Trust certifi's authorities too, since Python on macOS may know none of the system's."""
-    if not url.startswith("https"):
-        return None
-    import certifi
-
+def _connections(url: str, timeout: float) -> PoolManager:
+    # Python on macOS may know none of the system's authorities, so certifi's are trusted too.
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
-    return context
+    address = parse_url(url)
+    proxy = getproxies().get(str(address.scheme))
+    if not proxy or proxy_bypass(address.netloc or ""):
+        return PoolManager(timeout=timeout, ssl_context=context)
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    login = make_headers(proxy_basic_auth=unquote(parse_url(proxy).auth or "") or None)
+    return ProxyManager(proxy, proxy_headers=login, timeout=timeout, ssl_context=context)
 
 
-def _read_body(response: HTTPResponse, url: str, seconds: float) -> bytes:
-    announced, deadline = response.length or 0, monotonic() + seconds
+def _get(pool: PoolManager, url: str, seconds: float, retry: Retry) -> bytes:
+    with pool.request("GET", url, retries=retry, preload_content=False) as response:
+        if response.status >= 300:
+            raise RouteError(f"{url}: HTTP {response.status} {response.reason}")
+        try:
+            return _read_body(response, url, seconds)
+        except (ProtocolError, ReadTimeoutError) as error:
+            # urllib3 retries by itself only until the body begins. This raises after the last try.
+            retry = (response.retries or retry).increment("GET", url, error=error)
+    retry.sleep()
+    return _get(pool, url, seconds, retry)
+
+
+def _read_body(response: BaseHTTPResponse, url: str, seconds: float) -> bytes:
+    announced, deadline = response.length_remaining or 0, monotonic() + seconds
     body = bytearray()
     title = "Bytes downloaded" if announced else "Bytes downloaded, of the most allowed"
     with progress(title, announced or MAX_BYTES) as advance:
@@ -99,23 +130,19 @@ def _read_body(response: HTTPResponse, url: str, seconds: float) -> bytes:
                 raise RouteError(f"{url}: larger than the limit of {MAX_BYTES:,} bytes")
             if monotonic() > deadline:
                 raise RouteError(f"{url}: still not complete after {seconds:g} s")
-    if len(body) < announced:
-        raise HTTPException(f"got {len(body):,} of {announced:,} bytes")
     return bytes(body)
 
 
-def _diagnose(error: Exception, timeout: float) -> tuple[str, bool]:
-    """The cause in words, and whether another try could end differently."""
-    if isinstance(error, HTTPError):
-        error.close()
-        return f"HTTP {error.code} {error.reason}", error.code in _PASSING_STATUSES
-    cause = error.reason if isinstance(error, URLError) else error
-    if isinstance(cause, TimeoutError):
-        return f"timed out after {timeout:g} s (CLUSTERBENCH_TIMEOUT sets this)", True
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return f"the server's certificate is not trusted ({cause.verify_message})", False
-    if isinstance(cause, InvalidURL | ValueError):
-        return f"not a valid address ({cause})", False
-    if isinstance(cause, HTTPException):
-        return f"the reply was cut short or garbled ({cause})", True
-    return f"the connection failed ({cause})", True
+def _cause(error: Exception, timeout: float) -> str:
+    match cause := error.reason if isinstance(error, MaxRetryError) else error:
+        case NewConnectionError():  # urllib3 counts this as a time-out too
+            return f"the connection failed ({cause.__cause__})"
+        case ConnectTimeoutError() | ReadTimeoutError():
+            return f"timed out after {timeout:g} s (CLUSTERBENCH_TIMEOUT sets this)"
+        case SSLError(args=[ssl.SSLCertVerificationError(verify_message=why)]):
+            return f"the server's certificate is not trusted ({why})"
+        case ProtocolError():
+            return f"the reply was cut short or garbled ({cause.args[-1]})"
+        case ValueError():
+            return f"not a valid address ({cause})"
+    return f"the connection failed ({cause})"

@@ -10,12 +10,12 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
+from ucimlrepo import fetch
 
 from clusterbench.datasets.download import RouteError, download, keep
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DESCRIPTION, _CSV = "dataset.json", "data.csv"
 _API_ADDRESS_LOCK = Lock()
@@ -24,7 +24,7 @@ _API_ADDRESS_LOCK = Lock()
 @dataclass(frozen=True, eq=False)
 class UciTable:
     title: str
-    frame: "pd.DataFrame"
+    frame: pd.DataFrame
     features: list[str]
     targets: list[str]
     types: dict[str, str]
@@ -32,10 +32,8 @@ class UciTable:
     files: dict[str, bytes]
     """What the server sent, by the name that it is cached under."""
 
-    def text_of(self, column: str) -> "pd.Series":
+    def text_of(self, column: str) -> pd.Series:
         """A column as written: `frame` takes a class named "NA" or "None" for a missing value."""
-        import pandas as pd
-
         csv, missing = BytesIO(self.files[_CSV]), ["", "?", "NaN"]
         cells = pd.read_csv(csv, dtype=str, keep_default_na=False, na_values=missing)
         return cells[column].str.strip()
@@ -56,8 +54,6 @@ def cached_table(uci_id: int, folder: Path) -> UciTable:
 
 
 def download_table(uci_id: int) -> UciTable:
-    from ucimlrepo import fetch
-
     with _API_ADDRESS_LOCK:
         api = fetch.API_BASE_URL
     description = download(f"{api}?id={uci_id}")
@@ -80,12 +76,9 @@ def _parse(description: bytes) -> dict[str, Any]:
 
 
 def _read(uci_id: int, description: bytes, csv: bytes) -> UciTable:
-    from pandas.errors import EmptyDataError
-    from ucimlrepo.fetch import DatasetNotFoundError
-
     try:
         result = _fetch_locally(uci_id, reply := _parse(description), csv)
-    except (EmptyDataError, DatasetNotFoundError):
+    except (pd.errors.EmptyDataError, fetch.DatasetNotFoundError):
         raise RouteError("the CSV has no rows") from None
     except KeyError as error:
         raise RouteError(f"the description or the CSV lacks an entry: {error}") from None
@@ -102,8 +95,6 @@ def _read(uci_id: int, description: bytes, csv: bytes) -> UciTable:
 
 
 def _fetch_locally(uci_id: int, reply: dict[str, Any], csv: bytes) -> Any:
-    from ucimlrepo import fetch
-
     with TemporaryDirectory() as scratch, _API_ADDRESS_LOCK:
         csv_path, reply_path = Path(scratch, _CSV), Path(scratch, _DESCRIPTION)
         csv_path.write_bytes(csv)

@@ -2,54 +2,59 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from clusterbench.datasets import repository
 from clusterbench.datasets.account import (
     HOLDS_CLASSES,
     NAMED_IN_DROP,
+    NOT_IN_COLUMNS,
     Reading,
+    list_reasons,
     note_possible_codes,
 )
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.routes import first_that_works
 from clusterbench.errors import InputError, unknown_name
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def load_uci(
-    uci_id: int, data_dir: Path, *, label: str | None = None, drop: Sequence[str] = ()
+    uci_id: int,
+    data_dir: Path,
+    *,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> Reading:
-    """The features are UCI's numeric ones. The classes are `label`, else its target."""
+    """The features are `columns`, else UCI's numeric ones; the classes `label`, else its target."""
     source, table = f"UCI {uci_id}", _table(uci_id, data_dir)
     place = f"{source} ({table.title})"
-    for name in [*drop, *([] if label is None else [label])]:
+    for name in [*columns, *drop, *([] if label is None else [label])]:
         if name not in table.frame:
             raise InputError(f"{place}: {unknown_name('column', name, table.frame.columns)}")
+        if name in columns and (name == label or name in drop):
+            other = "label" if name == label else "drop"
+            raise InputError(f"{place}: the column {name!r} is in 'columns', but also in '{other}'")
     if label is None:
         targets = [name for name in table.targets if table.types[name] != "Continuous"]
-        label = _only_target(place, [name for name in targets if name not in drop])
-    chosen = dict.fromkeys(drop, NAMED_IN_DROP) | ({label: HOLDS_CLASSES} if label else {})
-    left_out = {
-        name: reason
-        for name in table.frame
-        if (reason := chosen.get(name) or _why_left_out(table, name))
+        label = _only_target(place, [name for name in targets if name not in [*drop, *columns]])
+    reasons = {
+        name: NOT_IN_COLUMNS if columns else _why_left_out(table, name) for name in table.frame
     }
-    names = tuple(name for name in table.features if name not in left_out)
+    reasons |= dict.fromkeys(drop, NAMED_IN_DROP) | ({label: HOLDS_CLASSES} if label else {})
+    left_out = {name: why for name, why in reasons.items() if why and name not in columns}
+    names = tuple(name for name in dict.fromkeys(columns or table.features) if name not in left_out)
     if not names:
-        listed = "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
         raise InputError(
-            f"{place} has no feature columns left{listed}. To choose the columns yourself, read "
-            f"{repository.cache_folder(uci_id, data_dir) / 'data.csv'} with 'file'"
+            f"{place} has no feature columns left{list_reasons(left_out)}. "
+            "To choose the columns yourself, name them in 'columns'"
         )
     features = np.column_stack([_numbers(place, table.frame[name]) for name in names])
     classes = None if label is None else _classes(place, table.text_of(label))
     data = Dataset(features, names, classes, source)
-    return Reading(data, len(features), left_out, note_possible_codes(data))
+    return Reading(data, len(features), left_out, [] if columns else note_possible_codes(data))
 
 
 def _why_left_out(table: repository.UciTable, name: str) -> str | None:
@@ -87,20 +92,18 @@ def _only_target(place: str, targets: list[str]) -> str | None:
     return targets[0] if targets else None
 
 
-def _numbers(place: str, column: "pd.Series") -> np.ndarray:
-    import pandas as pd
-
+def _numbers(place: str, column: pd.Series) -> np.ndarray:
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64)
     _refuse_cells(place, column, ~np.isfinite(numbers))
     return numbers
 
 
-def _classes(place: str, column: "pd.Series") -> np.ndarray:
+def _classes(place: str, column: pd.Series) -> np.ndarray:
     _refuse_cells(place, column, column.isna().to_numpy())
     return np.array(column.tolist())
 
 
-def _refuse_cells(place: str, column: "pd.Series", bad: np.ndarray) -> None:
+def _refuse_cells(place: str, column: pd.Series, bad: np.ndarray) -> None:
     if not bad.any():
         return
     row = int(bad.argmax())

@@ -12,6 +12,7 @@ from clusterbench.datasets.account import (
     NAMED_IN_DROP,
     NOT_IN_COLUMNS,
     Reading,
+    list_reasons,
     note_possible_codes,
 )
 from clusterbench.datasets.classes import guess_label, read_classes
@@ -81,9 +82,8 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
         if column not in numbers
     }
     if not numbers:
-        listed = "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
         raise InputError(
-            f"has no column of measurements to cluster on{listed}. "
+            f"has no column of measurements to cluster on{list_reasons(left_out)}. "
             "The option `columns` overrides the choice"
         )
     for column in numbers:

@@ -63,7 +63,9 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
 def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
     """Load a built-in or UCI data set, downloading it if need be."""
     if spec.uci:
-        return load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop).dataset
+        return load_uci(
+            spec.uci, data_dir, label=spec.label, drop=spec.drop, columns=spec.columns
+        ).dataset
     assert spec.builtin
     return load_named(spec.builtin, data_dir)
 
@@ -73,7 +75,9 @@ def _draws(spec: DatasetSpec, folder: Path, data_dir: Path) -> dict[int | None, 
         seeds = range(spec.blobs.seed, spec.blobs.seed + spec.draws)
         return {seed if spec.draws > 1 else None: spec.blobs.draw(seed) for seed in seeds}
     if spec.uci:
-        reading = load_uci(spec.uci, data_dir, label=spec.label, drop=spec.drop)
+        reading = load_uci(
+            spec.uci, data_dir, label=spec.label, drop=spec.drop, columns=spec.columns
+        )
     elif spec.file:
         reading = read_file(folder / spec.file, spec)
     else:

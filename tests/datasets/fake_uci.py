@@ -94,7 +94,7 @@ def uci(monkeypatch):
 
     with FakeUci() as server:
         monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-        monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+        monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
         monkeypatch.setenv("CLUSTERBENCH_MIRROR", server.url)
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.delenv("CLUSTERBENCH_TIMEOUT", raising=False)

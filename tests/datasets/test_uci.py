@@ -8,6 +8,8 @@ import ucimlrepo
 from clusterbench.datasets import download
 from clusterbench.datasets.uci import load_uci
 from clusterbench.errors import InputError, UnavailableError
+from clusterbench.experiment.config.schema import DatasetSpec
+from clusterbench.experiment.data import fetch
 from tests.datasets.fake_uci import FakeUci, api_path, csv_path, description
 
 CSV = "id,x,y,note,class\n1,1,2.5,ok,NA\n2,3,4,ok,None\n3,5,6,odd,NA\n"
@@ -98,7 +100,10 @@ def test_declared_types_win_over_the_values(tmp_path, uci):
         (CSV, ROLES | {"note": "Target"}, {}, "several targets"),
         (CSV, ROLES, {"label": "clas"}, "did you mean 'class'"),
         (CSV, ROLES, {"drop": ["notes"]}, "did you mean 'note'"),
-        (CSV, ROLES, {"drop": ["x", "y"]}, "no feature columns"),
+        (CSV, ROLES, {"drop": ["x", "y"]}, "no feature columns.*name them in 'columns'"),
+        (CSV, ROLES, {"columns": ["xx"]}, "did you mean 'x'"),
+        (CSV, ROLES, {"columns": ["x"], "drop": ["x"]}, "'x' is in 'columns', but also in 'drop'"),
+        (CSV, ROLES, {"columns": ["note"]}, "column 'note', row 1: 'ok'"),
     ],
 )
 def test_unusable_columns_are_named(csv, roles, options, message, tmp_path, uci):
@@ -125,7 +130,7 @@ def test_unusable_columns_are_named(csv, roles, options, message, tmp_path, uci)
         (API, description(42, {"x": "Villain"}), "Role must be one of", 1),
         (DATA, 404, "data.csv: HTTP 404", 1),
         (DATA, 503, "data.csv: HTTP 503", 3),
-        (DATA, cut_short, "got 4 of 100 bytes", 3),
+        (DATA, cut_short, "4 bytes read, 96 more expected", 3),
         (DATA, cut_between_chunks, "cut short", 3),
         (DATA, b"", "the CSV has no rows", 1),
         (DATA, b"id,x,y,note,class\n", "the CSV has no rows", 1),
@@ -140,6 +145,30 @@ def test_failures_name_their_cause_and_cache_nothing(path, reply, cause, tries, 
     assert f"data.csv in {tmp_path / 'uci' / '42'}" in message
     assert uci.requests.count(path) == tries
     assert list(tmp_path.iterdir()) == []
+
+
+def test_columns_in_a_config_override_the_declared_types(tmp_path, uci):
+    uci.serve(API, description(42, TYPED_ROLES, TYPES))
+    uci.serve(DATA, TYPED_CSV.encode())
+    data = fetch(DatasetSpec(uci=42, columns=["region", "price"]), tmp_path)
+    assert data.features.tolist() == [[1, 10], [2, 20], [1, 10]]
+
+
+def test_a_redirect_is_followed(tmp_path, uci):
+    def redirect(handler):
+        handler.wfile.write(b"HTTP/1.0 302 Found\r\nLocation: /moved.csv\r\n\r\n")
+
+    uci.serve(DATA, redirect)
+    uci.serve("/moved.csv", CSV.encode())
+    assert len(load_uci(42, tmp_path).dataset.features) == 3
+
+
+def test_a_proxy_is_used(tmp_path, uci, monkeypatch):
+    uci.replies = {uci.url + path: replies for path, replies in uci.replies.items()}
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("http_proxy", uci.url)
+    load_uci(42, tmp_path)
+    assert uci.requests == [uci.url + API, uci.url + DATA]  # only a proxy gets whole addresses
 
 
 def test_passing_faults_are_retried(tmp_path, uci):

@@ -114,7 +114,7 @@ class DatasetSpec(Section, ReadOptions):
         if self.blobs and self.draws * self.blobs.n_values > MAX_VALUES:
             raise ValueError(f"its draws have more than the limit of {MAX_VALUES:,} values in all")
         if not self.file:
-            allowed = {"label", "drop"} if self.uci else set()
+            allowed = {"label", "drop", "columns"} if self.uci else set()
             for key in sorted(self.model_fields_set & set(ReadOptions.model_fields) - allowed):
                 raise ValueError(f"{key!r} applies only to a 'file'")
         return self
