@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clusterbench.analysis.estimates import Estimate, Evidence, NoEvidence, average
 from clusterbench.analysis.summary import ROUNDING, Summaries, is_swept
 from clusterbench.experiment.config.claims import Claim
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.scored_runs import ScoredRuns
 
 _IN_WORDS = {"at-most": "no higher", "at-least": "no lower"}
 
@@ -28,7 +28,7 @@ class Judgement(NamedTuple):
     published: str
     measured: str
     verdict: Verdict
-    results: Results
+    results: ScoredRuns
     """What it was judged from."""
 
     @property
@@ -37,7 +37,7 @@ class Judgement(NamedTuple):
 
 
 def judge_claims(
-    claims: Sequence[Claim], results: Results, summaries: Summaries
+    claims: Sequence[Claim], results: ScoredRuns, summaries: Summaries
 ) -> list[Judgement]:
     return [
         Judgement(claim, _published(claim), *_judge(claim, results, summaries), results)
@@ -45,7 +45,7 @@ def judge_claims(
     ]
 
 
-def _judge(claim: Claim, results: Results, summaries: Summaries) -> tuple[str, Verdict]:
+def _judge(claim: Claim, results: ScoredRuns, summaries: Summaries) -> tuple[str, Verdict]:
     """What was measured, in words, and the verdict."""
     if claim.metric is None:
         return claim.untestable, Verdict.NOT_TESTABLE

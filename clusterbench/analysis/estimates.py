@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from clusterbench.analysis.summary import Case, Summaries, cases_of, margin
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 
 
 class NoEvidence(Exception):
@@ -49,7 +49,9 @@ def average(parts: Sequence[Estimate], other_samples: int | None) -> Estimate:
 class Evidence:
     """One statistic of one metric, for any case and algorithm."""
 
-    def __init__(self, results: Results, summaries: Summaries, metric: str, statistic: str) -> None:
+    def __init__(
+        self, results: ScoredRuns, summaries: Summaries, metric: str, statistic: str
+    ) -> None:
         self._runs, self._summaries = results.runs, summaries
         self._groups = {group.name: group.algorithms for group in results.best_of}
         self._metric, self._statistic = metric, statistic

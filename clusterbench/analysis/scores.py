@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from clusterbench.analysis.summary import Summaries, cases_of
-from clusterbench.experiment.results import DataInfo, Results
+from clusterbench.experiment.scored_runs import DataInfo, ScoredRuns
 from clusterbench.metrics import METRICS
 
 
@@ -35,7 +35,7 @@ class Scores:
 
 
 def scores_of(
-    results: Results,
+    results: ScoredRuns,
     summaries: Summaries,
     metric: str,
     datasets: Sequence[str],
@@ -51,7 +51,7 @@ def scores_of(
     return Scores(losses, METRICS[metric].is_relative)
 
 
-def repeats(results: Results) -> dict[str, str]:
+def repeats(results: ScoredRuns) -> dict[str, str]:
     """For each data set that is an earlier one again, perhaps scaled or projected, that one."""
     distinct: dict[str, DataInfo] = {}
     originals = {}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.metrics import METRICS, Metric
 
 ALPHA = 0.05
@@ -47,7 +47,7 @@ Summaries = Mapping[tuple[str, int | None, str, str], Summary]
 """By data set, k, algorithm (or `BestOf`) and metric, in the config's order."""
 
 
-def summarise(results: Results) -> Summaries:
+def summarise(results: ScoredRuns) -> Summaries:
     runs = results.runs
     cell = runs.groupby(_CELL, sort=False, dropna=False).ngroup().to_numpy()
     firsts = runs.iloc[np.unique(cell, return_index=True)[1]]

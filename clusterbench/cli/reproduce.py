@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from clusterbench.cli import options
-from clusterbench.errors import InputError, unknown_name
+from clusterbench.cli.printing import print_differences
 from clusterbench.messages import say
 
 
@@ -29,40 +29,17 @@ def reproduce(
       clusterbench reproduce pyramid --out pyramid-results
       clusterbench reproduce --check
     """
-    from clusterbench.cli.executors import open_executor
+    from clusterbench.api import papers as api
+    from clusterbench.report.formats.terminal import print_table
 
-    # One fit at a time, since some claims are about time.
-    with open_executor(1, None, out) as executor:
-        from clusterbench.cli import workflow
-        from clusterbench.experiment.config.load import configs_by_paper
-        from clusterbench.experiment.store import open_store
-        from clusterbench.report import index
-        from clusterbench.report.formats.terminal import print_table
-
-        known = configs_by_paper()
-        for paper in papers:
-            if paper not in known:
-                raise InputError(unknown_name("paper", paper, known))
-        chosen = {paper: known[paper] for paper in known if paper in papers or not papers}
-        plans = workflow.plan_all(
-            [str(path) for paths in chosen.values() for path in paths], data_dir
-        )
-        if check:
-            publications, same = workflow.check_all(plans, executor, reference)
-        else:
-            index.require_own_index(out)
-            publications, same = workflow.run_all(plans, executor, out, fresh, False), True
-
-    by_name = {one.results.name: one for one in publications}
-    by_paper = {paper: [by_name[path.stem] for path in paths] for paper, paths in chosen.items()}
-    complete = workflow.all_succeeded(publications)
-    if not check:
-        for table in index.verdict_tables(by_paper):
-            print_table(table)
-        with open_store(out):  # for its lock
-            say(f"Wrote {index.write_index(by_paper, out)}")
-    elif complete:
-        same &= workflow.print_differences("claims", index.differences(by_paper, reference))
-    if not complete:
+    if check:
+        outcome = api.check_papers(papers, reference, data_dir)
+    else:
+        outcome = api.reproduce(papers, out, data_dir, fresh)
+    for table in outcome.verdicts:
+        print_table(table)
+    for name, lines in outcome.differences.items():
+        print_differences(name, lines)
+    if not outcome.is_complete:
         say("Some runs are missing, as said above, so the claims that need them are not testable.")
-    sys.exit(0 if complete and same else 1)
+    sys.exit(0 if outcome.is_complete and not any(outcome.differences.values()) else 1)

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from clusterbench.cli import options
+from clusterbench.cli.printing import print_differences
 
 
 @click.command()
@@ -42,22 +43,23 @@ def run(
     """
     if dry_run and check:
         raise click.UsageError("--check refits everything, so it has no --dry-run")
-    if scheduler and jobs > 1:
-        raise click.UsageError("the cluster's size, not -j, says how many fits run at a time")
 
+    from clusterbench.api import experiments
+    from clusterbench.report.formats.terminal import print_table
+
+    is_good = True
     if dry_run:
-        from clusterbench.cli import workflow
+        from clusterbench.api.steps import forecast_tables, plan_all
 
-        return workflow.print_forecast(workflow.plan_all(configs, data_dir), out, fresh)
-
-    from clusterbench.cli.executors import open_executor
-
-    with open_executor(jobs, scheduler, out) as executor:
-        from clusterbench.cli import workflow
-
-        plans = workflow.plan_all(configs, data_dir)
-        if check:
-            publications, same = workflow.check_all(plans, executor, reference)
-        else:
-            publications, same = workflow.run_all(plans, executor, out, fresh, True), True
-    sys.exit(0 if same and workflow.all_succeeded(publications) else 1)
+        for table in forecast_tables(plan_all(configs, data_dir), out, fresh):
+            print_table(table)
+    elif check:
+        for results, lines in experiments.check_all(configs, reference, data_dir, jobs, scheduler):
+            print_differences(results.name, lines)
+            is_good &= results.is_complete and not lines
+    else:
+        for results in experiments.run_all(configs, out, data_dir, jobs, fresh, scheduler):
+            for table in results.publication.headline_tables:
+                print_table(table)
+            is_good &= results.is_complete
+    sys.exit(0 if is_good else 1)

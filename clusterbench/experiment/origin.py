@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.bundled import bundled_configs
+from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.plan import Plan
 from clusterbench.experiment.store import Store
 
@@ -13,14 +14,24 @@ from clusterbench.experiment.store import Store
 class Origin(NamedTuple):
     config: Path
     data_dir: Path
+    text: str | None
+    """The config as it was run. Release 0.2.0 did not keep it."""
+    is_file: bool
+
+    def config_as_run(self) -> Document:
+        return Document(self.config, self.text, self.is_file)
+
+    def config_now(self) -> Document:
+        return Document(self.config) if self.is_file else self.config_as_run()
 
 
 def remember_origin(plan: Plan, store: Store, out: Path) -> None:
     """Paths are kept relative, and a bundled config by its name, so that either can be moved."""
-    config = plan.experiment.document.path
-    is_bundled = any(config.samefile(path) for path in bundled_configs().values())
-    origin = [None if is_bundled else _relative(config, out), _relative(plan.data_dir, out)]
-    store.remember("origin", plan.experiment.name, origin)
+    name, document = plan.experiment.name, plan.experiment.document
+    is_bundled = document.path.resolve() in map(Path.resolve, bundled_configs().values())
+    config = None if is_bundled else _relative(document.path, out)
+    store.remember("origin", name, [config, _relative(plan.data_dir, out)])
+    store.remember("config", name, [document.text, document.is_file])
 
 
 def recall_origins(store: Store, out: Path) -> dict[str, Origin]:
@@ -28,18 +39,21 @@ def recall_origins(store: Store, out: Path) -> dict[str, Origin]:
     for name in store.names("origin"):
         config, data_dir = store.recall("origin", name)
         path = out.resolve() / config if config else bundled_configs().get(name, Path(name))
-        origins[name] = Origin(path.resolve(), (out.resolve() / data_dir).resolve())
+        text, is_file = store.recall("config", name) or (None, True)
+        origins[name] = Origin(path.resolve(), (out.resolve() / data_dir).resolve(), text, is_file)
     return origins
 
 
 def require_same_config(plan: Plan, store: Store, out: Path) -> None:
     """Two studies whose configs have one name must not overwrite each other's results."""
-    name, config = plan.experiment.name, plan.experiment.document.path
+    name, document = plan.experiment.name, plan.experiment.document
     origin = recall_origins(store, out).get(name)
-    if origin and origin.config.is_file() and origin.config.read_bytes() != config.read_bytes():
+    if not (origin and origin.is_file and origin.config.is_file()):
+        return
+    if not document.is_file or origin.config.read_bytes() != document.path.read_bytes():
         raise InputError(
             f"{out / name} holds the results of {origin.config}; "
-            f"rename {config}, or use another --out"
+            f"rename {document}, or use another --out"
         )
 
 

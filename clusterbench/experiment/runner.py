@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.execution.executor import Executor, execute
 from clusterbench.experiment.fit import OK, Fit
@@ -95,27 +96,36 @@ def as_last_fitted(plan: Plan, store: Store) -> Cache:
     if not (absent := plan.fits.keys() - cache.statuses.keys()):
         return cache
     earlier = _last_inputs(plan, store)
-    old_runs: dict[str, Iterator[Run]] = {}
-    for pair, runs in _by_pair(plan).items():
-        if pair in earlier and any(run.fit and run.fit.key in absent for run in runs):
-            runs = _under_old_keys(runs, earlier[pair]["code"], store)
-        old_runs[pair] = iter(runs)
-    runs = [old for run in plan.runs if (old := next(old_runs[_pair(run)], None))]
+    first = plan.experiment.config.seeds[0]
+    old = {
+        pair: (_as_called_then(runs, earlier[pair]["code"], store), earlier[pair]["code"])
+        for pair, runs in _by_pair(plan).items()
+        if pair in earlier and any(run.fit and run.fit.key in absent for run in runs)
+    }
+    runs = []
+    for run in plan.runs:
+        if _pair(run) not in old:
+            runs.append(run)
+        elif (then := _rekeyed(run, *old[_pair(run)])).seed is not None or run.seed in (
+            None,
+            first,
+        ):
+            runs.append(then)
     accepted = {digest for inputs in earlier.values() for digest in inputs.get("reads", [])}
     return Cache(replace(plan, runs=runs), store, accepted)
 
 
-def _under_old_keys(runs: list[Run], code: str, store: Store) -> list[Run]:
-    """The class may not have been given a seed or k then."""
+def _as_called_then(runs: list[Run], code: str, store: Store) -> Algorithm:
+    """The class may not have been given a seed or k when `code` was fitted."""
     now = runs[0].algorithm
-    for algorithm in now, replace(now, seed_name=None), replace(now, seed_name=None, k_name=None):
-        settings = dict.fromkeys(
-            (r.case, r.k, r.seed if algorithm.seed_name else None) for r in runs
-        )
-        old = [make_run(case, algorithm, k, seed, code) for case, k, seed in settings]
-        if all(run.fit and store.starting_with(run.fit.key) for run in old):
-            return old
-    return runs
+    for then in now, replace(now, seed_name=None), replace(now, seed_name=None, k_name=None):
+        if (fit := _rekeyed(runs[0], then, code).fit) and store.starting_with(fit.key):
+            return then
+    return now
+
+
+def _rekeyed(run: Run, algorithm: Algorithm, code: str) -> Run:
+    return make_run(run.case, algorithm, run.k, run.seed if algorithm.seed_name else None, code)
 
 
 def _last_inputs(plan: Plan, store: Store) -> dict[str, dict[str, Any]]:

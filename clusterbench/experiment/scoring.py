@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from clusterbench import __version__
+from clusterbench.errors import UnavailableError
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.code.packages import source_digest
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.plan import Run
-from clusterbench.experiment.results import IDENTITY, DataInfo, Partition, Results
+from clusterbench.experiment.scored_runs import IDENTITY, DataInfo, Labelling, ScoredRuns
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count
 from clusterbench.metrics import METRICS, Clustering
@@ -28,7 +29,7 @@ _LARGE = 20_000
 """From this many values, scoring takes several times as long as a look in the store."""
 
 
-def collect_results(cache: Cache) -> Results:
+def score_runs(cache: Cache) -> ScoredRuns:
     plan, store = cache.plan, cache.store
     experiment, config = plan.experiment, plan.experiment.config
     scorers = {case: _Scorer(case, config.metrics, config.noise, store) for case in plan.cases}
@@ -41,23 +42,25 @@ def collect_results(cache: Cache) -> Results:
     columns = [*IDENTITY, "status", *config.metrics, *_COUNTS, "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", *_COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)
+    runs = runs[IDENTITY].join([_settings(plan.runs, columns), runs.drop(columns=IDENTITY)])
 
-    def partition(index: int) -> Partition:
+    def labelling(index: int) -> Labelling:
         outcome = _outcome(plan.runs[index], cache)
-        assert outcome.labels is not None
-        return Partition(outcome.labels.astype(np.intp), outcome.starts)
+        if outcome.labels is None:
+            raise UnavailableError(f"the store of {experiment.name} no longer has this fit")
+        return Labelling(outcome.labels.astype(np.intp), outcome.starts)
 
     datasets: dict[str, DataInfo] = {}
     for case in plan.cases:
         if case.data:
             datasets.setdefault(case.name, DataInfo(case.data, case.preparation, case.digest))
-    return Results(
+    return ScoredRuns(
         name=experiment.name,
         title=config.title or experiment.name,
         runs=runs,
         metrics=config.metrics,
         datasets=datasets,
-        partition=partition,
+        labelling=labelling,
         tables=config.tables,
         plots=config.plots,
         best_of=config.best_of,
@@ -66,6 +69,15 @@ def collect_results(cache: Cache) -> Results:
         provenance=_provenance(cache),
         noise_rule=config.noise,
     )
+
+
+def _settings(runs: list[Run], taken: list[str]) -> pd.DataFrame:
+    """The size of each run's data, and its parameters. One whose name is taken gets a prefix."""
+    shapes = [run.case.data.features.shape if run.case.data else (None, None) for run in runs]
+    sizes = pd.DataFrame(shapes, columns=["n", "features"], dtype="Int64")
+    parameters = pd.DataFrame([run.algorithm.params for run in runs], index=sizes.index)
+    names = {name: f"param_{name}" for name in [*taken, *sizes.columns]}
+    return sizes.join(parameters.rename(columns=names))
 
 
 def _outcome(run: Run, cache: Cache) -> Outcome:

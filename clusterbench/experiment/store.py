@@ -35,8 +35,10 @@ PRAGMA user_version = {FORMAT};
 class Store:
     """Fits by key, and beside them small JSON notes by topic and name."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: sqlite3.Connection, is_writable: bool = True) -> None:
+        self._db, self._is_writable = connection, is_writable
+        self.closed_in: Path | None = None
+        """Its output folder, once it is closed. `get` then opens it again for a moment."""
 
     def starting_with(self, key: str) -> list[tuple[str, str]]:
         """The keys and statuses of those fits, the latest first."""
@@ -44,6 +46,9 @@ class Store:
         return self._db.execute(query, (key, f"{key}~")).fetchall()
 
     def get(self, key: str) -> Outcome | None:
+        if self.closed_in:
+            with read_store(self.closed_in) as store:
+                return store.get(key)
         row = self._db.execute("SELECT * FROM fits WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
@@ -67,6 +72,8 @@ class Store:
         return [name for (name,) in rows]
 
     def remember(self, topic: str, name: str, value: Any) -> None:
+        if not self._is_writable:
+            return
         with self._db:
             self._db.execute("REPLACE INTO notes VALUES (?,?,?)", (topic, name, json.dumps(value)))
 
@@ -106,7 +113,8 @@ def open_store(out: Path, create: bool = True) -> Iterator[Store]:
         )
         _format_of(connection, path)
         connection.executescript(_SCHEMA)
-        yield Store(connection)
+        yield (store := Store(connection))
+        store.closed_in = out.absolute()
 
 
 @contextmanager
@@ -120,7 +128,8 @@ def read_store(out: Path) -> Iterator[Store]:
                 stack.enter_context(_locked(out))
             connection = stack.enter_context(_untouched(path))
             if _format_of(connection, path):
-                yield Store(connection)
+                yield (store := Store(connection, is_writable=False))
+                store.closed_in = out.absolute()
                 return
         yield stack.enter_context(scratch_store())
 

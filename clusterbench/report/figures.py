@@ -10,7 +10,7 @@ from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.outputs import PlotSpec
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.messages import say
 from clusterbench.metrics import METRICS
 from clusterbench.report.plots.plot import Plot
@@ -33,12 +33,12 @@ class FigureFile(NamedTuple):
     title: str
 
 
-def list_figures(results: Results, summaries: Summaries) -> dict[str, str]:
+def list_figures(results: ScoredRuns, summaries: Summaries) -> dict[str, str]:
     """The title of each figure of the report, by its name."""
     return {plot.spec.name: plot.title for plot in _plots(results, summaries) if plot.cases}
 
 
-def build_figure(results: Results, summaries: Summaries, name: str) -> "Figure":
+def build_figure(results: ScoredRuns, summaries: Summaries, name: str) -> "Figure":
     """A figure of the report, or one of the usual figures even if the config names others."""
     usual = _plots(replace(results, plots=None), summaries)
     plots = {plot.spec.name: plot for plot in usual + _plots(results, summaries)}
@@ -49,7 +49,7 @@ def build_figure(results: Results, summaries: Summaries, name: str) -> "Figure":
     return _build(plots[name])
 
 
-def draw_figures(results: Results, summaries: Summaries, folder: Path) -> list[FigureFile]:
+def draw_figures(results: ScoredRuns, summaries: Summaries, folder: Path) -> list[FigureFile]:
     """Save each figure of the report as a PNG."""
     files = []
     for plot in _plots(results, summaries):
@@ -79,7 +79,7 @@ def _build(plot: Plot) -> "Figure":
         return builders[plot.spec.kind](plot)
 
 
-def _plots(results: Results, summaries: Summaries) -> list[Plot]:
+def _plots(results: ScoredRuns, summaries: Summaries) -> list[Plot]:
     plots = []
     for spec in _usual_plots(results, summaries) if results.plots is None else results.plots:
         title = spec.title or _TITLES[spec.kind].format(METRICS[spec.metric].title)
@@ -91,7 +91,7 @@ def _plots(results: Results, summaries: Summaries) -> list[Plot]:
     return plots
 
 
-def _with_results(results: Results, summaries: Summaries, spec: PlotSpec) -> list[Case]:
+def _with_results(results: ScoredRuns, summaries: Summaries, spec: PlotSpec) -> list[Case]:
     """The data sets and values of k that give this figure something to show."""
     cases = cases_of(summaries, [name for name in spec.datasets if name in results.datasets])
     if spec.kind == "critical-difference":
@@ -123,7 +123,7 @@ def _that_fit(cases: list[Case], spec: PlotSpec, is_overview: bool) -> list[Case
     return [case for case in cases if case in kept]
 
 
-def _usual_plots(results: Results, summaries: Summaries) -> list[PlotSpec]:
+def _usual_plots(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
     """One overview of each kind that suits. No user's text goes into their names."""
     datasets, metrics = results.dataset_names, results.measured_metrics
     quality = [m for m in metrics if m != "time" and METRICS[m].higher_is_better is not None]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.messages import listed
 from clusterbench.metrics import METRICS, Metric
 
@@ -20,7 +20,7 @@ _NOISE_ROWS = {
 class Footnotes:
     """Marks the algorithms that have a note, and gives those notes."""
 
-    def __init__(self, results: Results, algorithms: Iterable[str]) -> None:
+    def __init__(self, results: ScoredRuns, algorithms: Iterable[str]) -> None:
         self._marks: dict[str, str] = {}
         self.notes: list[str] = []
         for name in with_members(results, algorithms):
@@ -33,13 +33,15 @@ class Footnotes:
         return algorithm + self._marks.get(algorithm, "")
 
 
-def with_members(results: Results, algorithms: Iterable[str]) -> list[str]:
+def with_members(results: ScoredRuns, algorithms: Iterable[str]) -> list[str]:
     """These algorithms, with each `BestOf` replaced by its members."""
     members = {group.name: group.algorithms for group in results.best_of}
     return list(dict.fromkeys(one for name in algorithms for one in members.get(name, [name])))
 
 
-def best_of_notes(results: Results, algorithms: Sequence[str], metrics: Sequence[str]) -> list[str]:
+def best_of_notes(
+    results: ScoredRuns, algorithms: Sequence[str], metrics: Sequence[str]
+) -> list[str]:
     notes = []
     for group in results.best_of:
         if group.name not in algorithms:
@@ -56,7 +58,7 @@ def best_of_notes(results: Results, algorithms: Sequence[str], metrics: Sequence
 
 
 def noise_notes(
-    results: Results, datasets: Sequence[str], algorithms: Sequence[str], metrics: Sequence[str]
+    results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str], metrics: Sequence[str]
 ) -> list[str]:
     """How these scores read the algorithms' noise and the reference's, where there is any."""
     runs = runs_of(results, datasets, algorithms)
@@ -88,13 +90,15 @@ def _noise_readings(metrics: Sequence[Metric], rule: str) -> list[str]:
     return [f"For {', '.join(names)}, those rows {reading}." for reading, names in titles.items()]
 
 
-def timings(results: Results, datasets: Sequence[str], algorithms: Sequence[str]) -> list[str]:
+def timings(results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]) -> list[str]:
     """The distinct ways in which these results were timed."""
     runs = runs_of(results, datasets, algorithms)
     return runs.loc[runs["status"] == OK, "timing"].unique().tolist()
 
 
-def timing_notes(results: Results, datasets: Sequence[str], algorithms: Sequence[str]) -> list[str]:
+def timing_notes(
+    results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]
+) -> list[str]:
     ways = timings(results, datasets, algorithms)
     if len(ways) > 1:
         return [
@@ -105,7 +109,7 @@ def timing_notes(results: Results, datasets: Sequence[str], algorithms: Sequence
 
 
 def missing_runs_notes(
-    results: Results, datasets: Sequence[str], algorithms: Sequence[str]
+    results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]
 ) -> list[str]:
     """For what shows no cell of its own in which to mark a failure."""
     runs = runs_of(results, datasets, algorithms)
@@ -121,6 +125,8 @@ def missing_runs_notes(
     return notes
 
 
-def runs_of(results: Results, datasets: Sequence[str], algorithms: Sequence[str]) -> pd.DataFrame:
+def runs_of(
+    results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]
+) -> pd.DataFrame:
     runs, members = results.runs, with_members(results, algorithms)
     return runs[runs["dataset"].isin(datasets) & runs["algorithm"].isin(members)]

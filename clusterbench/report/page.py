@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.messages import count
 from clusterbench.report.figures import FigureFile
@@ -23,7 +23,7 @@ Sections = dict[str, Sequence[Table | FigureFile]]
 
 
 def write_page(
-    results: Results,
+    results: ScoredRuns,
     tables: Sequence[Table],
     statistics: Sequence[Table],
     figures: Sequence[FigureFile],
@@ -53,19 +53,19 @@ def _is_long(table: Table) -> bool:
     return len(table.rows) > _LONG_TABLE and table.name != "statistics-control"
 
 
-def _extent(results: Results) -> str:
+def _extent(results: ScoredRuns) -> str:
     return (
         f"{count(len(results.algorithm_names), 'algorithm')} on "
         f"{count(len(results.dataset_names), 'data set')}, {count(len(results.runs), 'run')}."
     )
 
 
-def _warning(results: Results) -> str:
+def _warning(results: ScoredRuns) -> str:
     failed = int((results.runs["status"] != OK).sum())
     return f"{count(failed, 'run')} gave no result." if failed else ""
 
 
-def _html(results: Results, sections: Sections, folded: list[str]) -> str:
+def _html(results: ScoredRuns, sections: Sections, folded: list[str]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__ or "", "formats"),
         autoescape=True,
@@ -83,7 +83,7 @@ def _html(results: Results, sections: Sections, folded: list[str]) -> str:
     )
 
 
-def _markdown(results: Results, sections: Sections, folded: list[str], folder: Path) -> str:
+def _markdown(results: ScoredRuns, sections: Sections, folded: list[str], folder: Path) -> str:
     blocks = [_SIGNATURE, f"# {escape(results.title)}", _extent(results)]
     if warning := _warning(results):
         blocks[-1] += f" **{warning}** See [Failures](#failures)."

@@ -9,7 +9,7 @@ from clusterbench.analysis.summary import Summaries, summarise
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.plan import Plan
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.report.claims import claims_table
 from clusterbench.report.figures import draw_figures
@@ -22,32 +22,37 @@ from clusterbench.report.recognise import is_result
 from clusterbench.report.runs import RUNS_FILE, runs_csv
 from clusterbench.report.statistics import build_statistics
 from clusterbench.report.table import Table
-from clusterbench.report.tables import build_tables
+from clusterbench.report.tables import build_tables, headline_tables
 
 _FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
 
 
 @dataclass(frozen=True)
 class Publication:
-    results: Results
+    results: ScoredRuns
     summaries: Summaries
     judgements: list[Judgement]
-    claims: Table | None
+    claims: Sequence[Claim]
+    verdicts: Table | None
     tables: list[Table]
     statistics: list[Table]
 
     @property
     def all_tables(self) -> list[Table]:
         """In the order of the report."""
-        return [*filter(None, [self.claims]), *self.tables, *self.statistics]
+        return [*filter(None, [self.verdicts]), *self.tables, *self.statistics]
+
+    @property
+    def headline_tables(self) -> list[Table]:
+        return headline_tables(self.results, self.tables)
 
 
-def compose(results: Results, claims: Sequence[Claim]) -> Publication:
+def compose(results: ScoredRuns, claims: Sequence[Claim]) -> Publication:
     summaries = summarise(results)
     judgements = judge_claims(claims, results, summaries)
     verdicts = claims_table(judgements) if judgements else None
     tables, statistics = build_tables(results, summaries), build_statistics(results, summaries)
-    return Publication(results, summaries, judgements, verdicts, tables, statistics)
+    return Publication(results, summaries, judgements, claims, verdicts, tables, statistics)
 
 
 def own_results(folder: Path) -> OwnFiles:
@@ -86,7 +91,7 @@ def write_files(publication: Publication, folder: Path) -> list[Path]:
     paths = [path for table in publication.all_tables for path in write_table(table, folder)]
     figures = draw_figures(results, publication.summaries, folder)
     tables, statistics = publication.tables, publication.statistics
-    write_page(results, tables, statistics, figures, publication.claims, folder)
+    write_page(results, tables, statistics, figures, publication.verdicts, folder)
     return paths + [figure.path for figure in figures]
 
 

@@ -1,6 +1,6 @@
 """What went wrong in an experiment, and what it was made from."""
 
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.report.notes import timings
 from clusterbench.report.table import Cell, Table
 
@@ -8,7 +8,7 @@ _MOST_MESSAGES = 3
 _LONGEST_MESSAGE = 600
 
 
-def failures_table(results: Results) -> Table | None:
+def failures_table(results: ScoredRuns) -> Table | None:
     failed = results.runs[results.runs["status"] != OK]
     if failed.empty:
         return None
@@ -29,7 +29,7 @@ def failures_table(results: Results) -> Table | None:
     return Table("failures", "Runs that gave no result", columns, rows, notes, keys=2)
 
 
-def provenance_table(results: Results) -> Table:
+def provenance_table(results: ScoredRuns) -> Table:
     facts = list(results.provenance.items())
     ways = timings(results, results.dataset_names, results.algorithm_names)
     facts += [("Timing", way) for way in ways]

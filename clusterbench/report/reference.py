@@ -9,7 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from clusterbench.experiment.results import IDENTITY, Results
+from clusterbench.experiment.scored_runs import IDENTITY, ScoredRuns
 from clusterbench.report.formats.csv import DIGITS, Grid, csv_field, table_grid
 from clusterbench.report.formats.markdown import to_markdown
 from clusterbench.report.publish import Publication
@@ -58,7 +58,7 @@ def page_differences(tables: Sequence[Table], path: Path) -> list[str]:
     return lines
 
 
-def _runs_differences(results: Results, path: Path) -> Iterator[str]:
+def _runs_differences(results: ScoredRuns, path: Path) -> Iterator[str]:
     """Rows are matched by what they are of, so that one more seed is one difference."""
     stored_header, *stored_rows = _read_csv(path)
     header, *rows = runs_grid(results)

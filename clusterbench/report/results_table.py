@@ -5,7 +5,7 @@ import math
 from clusterbench.analysis.ratios import mean_ratio, ratio
 from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is_swept
 from clusterbench.experiment.config.outputs import TableSpec
-from clusterbench.experiment.results import OK, Results
+from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.metrics import METRICS
 from clusterbench.report.notes import Footnotes, best_of_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_ratio
@@ -30,12 +30,12 @@ def case_cells(case: Case, swept: bool) -> list[Cell]:
     return [Cell(name), Cell(str(k or UNDEFINED), k or math.nan)] if swept else [Cell(name)]
 
 
-def results_table(results: Results, summaries: Summaries, spec: TableSpec) -> Table:
+def results_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -> Table:
     return _Builder(results, summaries, spec).table()
 
 
 class _Builder:
-    def __init__(self, results: Results, summaries: Summaries, spec: TableSpec) -> None:
+    def __init__(self, results: ScoredRuns, summaries: Summaries, spec: TableSpec) -> None:
         self.results, self.summaries, self.spec = results, summaries, spec
         self.cases = cases_of(summaries, spec.datasets)
         self.swept = is_swept(self.cases)

@@ -7,7 +7,7 @@ from clusterbench.analysis.paired import Comparison, compare, datasets_needed
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import Scores, repeats, scores_of
 from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, is_swept, margin
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
 from clusterbench.metrics import METRICS, Metric
 from clusterbench.report.notes import Footnotes, missing_runs_notes, noise_notes, timing_notes
@@ -19,7 +19,7 @@ _UNIT = "A data set counts once: seeds, draws and values of k are not data sets.
 _GAP = Cell(UNDEFINED, math.nan)
 
 
-def build_statistics(results: Results, summaries: Summaries) -> list[Table]:
+def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     """Those of the three tables for which there is something to compare."""
     datasets, algorithms = results.dataset_names, results.algorithm_names
     scores = {
@@ -139,7 +139,7 @@ def _verdict(one: Comparison) -> str:
 
 
 def _intervals_table(
-    results: Results, summaries: Summaries, footnotes: Footnotes, notes: list[str]
+    results: ScoredRuns, summaries: Summaries, footnotes: Footnotes, notes: list[str]
 ) -> Table:
     cases, metrics = cases_of(summaries, results.dataset_names), results.measured_metrics
     algorithms, swept = results.algorithm_names, is_swept(cases)

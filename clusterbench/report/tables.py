@@ -4,7 +4,7 @@ import math
 
 from clusterbench.analysis.summary import Summaries, cases_of
 from clusterbench.experiment.config.outputs import TableSpec
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.metrics import METRICS
 from clusterbench.report.numbers import UNDEFINED
 from clusterbench.report.results_table import results_table
@@ -13,13 +13,13 @@ from clusterbench.report.table import Cell, Table
 _SCREENFUL = 40
 
 
-def build_tables(results: Results, summaries: Summaries) -> list[Table]:
+def build_tables(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     specs = _usual_tables(results, summaries) if results.tables is None else results.tables
     build = {"results": results_table, "datasets": datasets_table}
     return [build[spec.kind](results, summaries, spec) for spec in specs]
 
 
-def headline_tables(results: Results, tables: list[Table]) -> list[Table]:
+def headline_tables(results: ScoredRuns, tables: list[Table]) -> list[Table]:
     """Those to print: all that the config asks for, but only a screenful of the usual ones."""
     if results.tables is not None:
         return tables
@@ -33,7 +33,7 @@ def headline_tables(results: Results, tables: list[Table]) -> list[Table]:
     return list(kinds.values())
 
 
-def datasets_table(results: Results, summaries: Summaries, spec: TableSpec) -> Table:
+def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -> Table:
     has_noise = any(
         one.data.n_noise for name, one in results.datasets.items() if name in spec.datasets
     )
@@ -54,7 +54,7 @@ def datasets_table(results: Results, summaries: Summaries, spec: TableSpec) -> T
     return Table(spec.name, spec.title or "Data sets", columns, rows, [note] * has_noise)
 
 
-def _usual_tables(results: Results, summaries: Summaries) -> list[TableSpec]:
+def _usual_tables(results: ScoredRuns, summaries: Summaries) -> list[TableSpec]:
     """The data sets, and a table for each metric; for one data set, all the metrics in one."""
     datasets = results.dataset_names
     algorithms = results.algorithm_names + [group.name for group in results.best_of]

@@ -9,7 +9,7 @@ import clusterbench
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.plan import make_plan
-from clusterbench.experiment.scoring import collect_results
+from clusterbench.experiment.scoring import score_runs
 from clusterbench.experiment.store import open_store
 from clusterbench.report.publish import compose
 from clusterbench.report.reference import differences
@@ -58,7 +58,7 @@ def test_check_passes_whatever_the_times_and_fails_on_a_digit(project, reference
 def test_a_changed_digit_is_found_in_every_kind_of_file(project, reference):
     plan = make_plan(load_experiment(project.folder / "study.yaml"), project.folder)
     with open_store(reference) as store:
-        publication = compose(collect_results(Cache(plan, store)), plan.experiment.config.claims)
+        publication = compose(score_runs(Cache(plan, store)), plan.experiment.config.claims)
     assert differences(publication, reference / "study") == []
     for name in "main.md", "main.csv", "main.tex", "README.md", "statistics-intervals.csv":
         path = reference / "study" / name

@@ -7,7 +7,7 @@ from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.plan import make_plan
-from clusterbench.experiment.scoring import collect_results
+from clusterbench.experiment.scoring import score_runs
 from clusterbench.experiment.store import scratch_store
 from clusterbench.metrics import METRICS, Clustering
 
@@ -24,7 +24,7 @@ def test_fits_that_share_their_labels_keep_their_own_facts(tmp_path):
     with scratch_store() as store:
         for key, labels, own in zip(plan.fits, labelings, facts, strict=True):
             store.put([(key, Outcome(OK, "", *own, labels=labels.astype(np.int8)))])
-        runs = collect_results(Cache(plan, store)).runs
+        runs = score_runs(Cache(plan, store)).runs
 
     assert runs["clusters"].tolist() == [3, 2, 3, 0]
     assert runs["noise_rows"].tolist() == [0, 50, 0, 150]
@@ -45,7 +45,7 @@ def test_kept_scores_follow_the_labels_the_classes_and_the_metrics(tmp_path, mon
 
     def score(plan, labels, metric):
         store.put([(*plan.fits, Outcome(OK, seconds=1.0, labels=labels.astype(np.int8)))])
-        return collect_results(Cache(plan, store)).runs[metric].item()
+        return score_runs(Cache(plan, store)).runs[metric].item()
 
     plan = plan_of("[ari]")
     classes, halves = plan.cases[0].data.classes, np.arange(10000) // 5000
@@ -71,7 +71,7 @@ def test_kept_scores_follow_the_noise_rule_and_the_references_noise(tmp_path):
         plan = make_plan(load_experiment(config), tmp_path)
         labels = plan.cases[0].data.classes - 1  # Class 0 is labelled as noise.
         store.put([(*plan.fits, Outcome(OK, seconds=1.0, labels=labels.astype(np.int8)))])
-        return collect_results(Cache(plan, store)).runs["ari"].item()
+        return score_runs(Cache(plan, store)).runs["ari"].item()
 
     with scratch_store() as store:
         assert ari("group") == 1

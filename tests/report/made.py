@@ -1,4 +1,4 @@
-"""Results made by hand."""
+"""ScoredRuns made by hand."""
 
 import math
 
@@ -8,7 +8,7 @@ import pandas as pd
 from clusterbench.analysis.summary import summarise
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import PlotSpec, TableSpec
-from clusterbench.experiment.results import DataInfo, Partition, Results
+from clusterbench.experiment.scored_runs import DataInfo, Labelling, ScoredRuns
 from clusterbench.report.figures import draw_figures
 from clusterbench.report.statistics import build_statistics
 from clusterbench.report.tables import build_tables
@@ -52,16 +52,16 @@ def make_results(rows, metrics, data=None, **fields):
         for index, name in enumerate(available)
     }
 
-    def partition(index):
+    def labelling(index):
         dataset = datasets[runs.at[index, "dataset"]].data
-        return Partition(dataset.classes, dataset.features[:3])
+        return Labelling(dataset.classes, dataset.features[:3])
 
     defaults = {
-        "name": "trial", "title": "A trial", "partition": partition, "tables": None, "plots": None,
+        "name": "trial", "title": "A trial", "labelling": labelling, "tables": None, "plots": None,
         "best_of": [], "notes": {}, "control": runs["algorithm"].iloc[0],
         "provenance": {"Seeds": "0 to 29"},
     }  # fmt: skip
-    return Results(runs=runs, metrics=list(metrics), datasets=datasets, **defaults | fields)
+    return ScoredRuns(runs=runs, metrics=list(metrics), datasets=datasets, **defaults | fields)
 
 
 def results_of(metric, values, **fields):

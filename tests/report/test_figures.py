@@ -15,7 +15,7 @@ from clusterbench.analysis.summary import summarise
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.prepare import project
 from clusterbench.errors import InputError
-from clusterbench.experiment.results import Partition
+from clusterbench.experiment.scored_runs import Labelling
 from clusterbench.report.figures import build_figure, list_figures
 from clusterbench.report.plots.colours import colour_clusters
 from clusterbench.report.plots.numbered import numbered_figure
@@ -46,9 +46,9 @@ def build(results, **fields):
 
 def clusters_of(data, labels=None, start=None, **fields):
     """The figure of one algorithm's clusters, which are the classes unless `labels` are given."""
-    partition = Partition(data.classes if labels is None else labels, start)
+    labelling = Labelling(data.classes if labels is None else labels, start)
     results = make_results([run("d", "a", cost=1)], ["cost"], {"d": data})
-    return build(replace(results, partition=lambda _: partition), **fields)
+    return build(replace(results, labelling=lambda _: labelling), **fields)
 
 
 def saved(figure, format):
@@ -181,11 +181,11 @@ def test_panels_show_the_first_seed_that_all_share():
     results = results_of("cost", {"d": {"a": ["error", 9.0, 1.0], "b": [1.0, 9.0, 1.0], "c": 1.0}})
     asked = []
 
-    def partition(index):
+    def labelling(index):
         asked.append(index)
-        return results.partition(index)
+        return results.labelling(index)
 
-    written = texts(build(replace(results, partition=partition), truth=True, starts=True))
+    written = texts(build(replace(results, labelling=labelling), truth=True, starts=True))
     assert asked == [1, 4, 6]
     data = blobs()
     cost = sum(40 * data.features[data.classes == c].var(axis=0).sum() for c in range(3))

@@ -5,10 +5,11 @@ PyYAML only parses. Its own conversions follow YAML 1.1, where `no` is false, `0
 """
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import yaml
 from charset_normalizer import from_bytes
 
@@ -46,15 +47,45 @@ def typed(value: Any) -> Any:
     return _WORDS.get(value.lower(), str(value))
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes all text, so that none is read back as a number, and takes Python's usual values."""
+
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, str | PurePath):
+            return self.represent_scalar("tag:yaml.org,2002:str", str(data), style='"')
+        if isinstance(data, np.ndarray | np.generic):
+            data = data.tolist()
+        return super().represent_data(list(data) if isinstance(data, range) else data)
+
+
 class Document:
     """The values of one YAML file."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, text: str | None = None, is_file: bool = True) -> None:
+        """`text` stands in for the file's. A config that is no file has a `path` all the same,
+        for its name and its folder."""
+        self.path, self.is_file = path, is_file
+        self.text = self._read() if text is None else text
         self._marks: dict[Place, yaml.Mark] = {}
         self._values_left = MAX_VALUES
-        root = self._parse(self._read())
+        root = self._parse(self.text)
         self.value: Any = None if root is None else self._convert(root, ())
+
+    @classmethod
+    def of_dict(cls, config: Mapping[str, Any], name: str) -> "Document":
+        if Path(name).name != name or not name:
+            raise InputError(f"the name {name!r} becomes a folder's, so it cannot be a path")
+        try:
+            text = yaml.dump(dict(config), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+        except yaml.representer.RepresenterError as error:
+            raise InputError(
+                f"a config holds text, numbers, lists and dicts, not {type(error.args[1]).__name__}"
+                "; name a class as 'module.Class' or 'file.py:Class', and save data to a file"
+            ) from None
+        return cls(Path(f"{name}.yaml"), text, is_file=False)
+
+    def __str__(self) -> str:
+        return str(self.path) if self.is_file else self.path.stem
 
     def describe(self, place: Sequence[str | int], problem: str) -> str:
         """Word a problem as `file:line:column: datasets[2].k: problem`."""
@@ -65,8 +96,8 @@ class Document:
         return self._at(self._marks.get(known), f"{trail[1:]}: {problem}" if trail else problem)
 
     def _at(self, mark: yaml.Mark | None, problem: str) -> str:
-        position = f":{mark.line + 1}:{mark.column + 1}" if mark else ""
-        return f"{self.path}{position}: {problem}"
+        position = f":{mark.line + 1}:{mark.column + 1}" if mark and self.is_file else ""
+        return f"{self}{position}: {problem}"
 
     def _read(self) -> str:
         try:

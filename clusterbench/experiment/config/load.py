@@ -54,10 +54,13 @@ def configs_by_paper() -> dict[str, list[Path]]:
     return dict(sorted(by_paper.items()))
 
 
-def load_experiment(path: Path) -> Experiment:
+def load_experiment(source: Path | Document) -> Experiment:
+    document = source if isinstance(source, Document) else Document(source)
+    path = document.path
     if path.stem.startswith("."):
-        raise InputError(f"{path}: a config's name becomes a folder's, so it cannot start with '.'")
-    document = Document(path)
+        raise InputError(
+            f"{document}: a config's name becomes a folder's, so it cannot start with '.'"
+        )
     config = read_config(document)
     problems = Problems(document)
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from clusterbench.analysis.summary import Case, Summaries, Summary
 from clusterbench.experiment.config.outputs import PlotSpec
-from clusterbench.experiment.results import Results
+from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.report.notes import missing_runs_notes, noise_notes, timing_notes
 
 
 @dataclass(frozen=True)
 class Plot:
-    results: Results
+    results: ScoredRuns
     summaries: Summaries
     spec: PlotSpec
     title: str

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from clusterbench.analysis.summary import Case
-from clusterbench.experiment.results import OK
+from clusterbench.experiment.scored_runs import OK
 from clusterbench.report.notes import Footnotes, runs_of
 from clusterbench.report.plots.clusters import Scene, scenes_figure
 from clusterbench.report.plots.plot import Plot
@@ -43,13 +43,13 @@ def _scene(plot: Plot, case: Case, footnotes: Footnotes) -> Scene:
         title = footnotes.label(algorithm)
         labels[title] = None
         if algorithm in indices:
-            labels[title], start = results.partition(indices[algorithm])
+            labels[title], start = results.labelling(indices[algorithm])
             if spec.starts and start is not None:
                 starts[title] = start
     return Scene(data.features, data.feature_names, labels, starts, f"{name}: {', '.join(facts)}")
 
 
 def _first_shared_seed(runs: pd.DataFrame) -> int | None:
-    """The first seed with which all succeeded, or else the most. Results play no part."""
+    """The first seed with which all succeeded, or else the most. The scores play no part."""
     successes = runs.groupby("seed", sort=False).size()
     return int(successes.idxmax()) if len(successes) else None

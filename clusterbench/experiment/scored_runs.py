@@ -13,10 +13,10 @@ from clusterbench.experiment.fit import OK as OK
 from clusterbench.metrics.clustering import NoiseRule
 
 IDENTITY = ["dataset", "algorithm", "k", "seed", "data_seed"]
-"""The columns of `Results.runs` that tell one run from another."""
+"""The columns of `ScoredRuns.runs` that tell one run from another."""
 
 
-class Partition(NamedTuple):
+class Labelling(NamedTuple):
     labels: np.ndarray
     starts: np.ndarray | None
     """The starting centres, if the estimator tells them."""
@@ -31,11 +31,12 @@ class DataInfo(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Results:
+class ScoredRuns:
     name: str
     title: str
     runs: pd.DataFrame
-    """One row a run, in the config's order: the `IDENTITY` columns, `status`, one column a metric,
+    """One row a run, in the config's order: the `IDENTITY` columns, `n`, `features`, one column a
+    parameter, `status`, one column a metric,
     `clusters` (how many it found), `noise_rows` (how many rows it labelled as noise), `timing`
     (where and how it was timed), `serial` (whether it had the machine to itself) and `message`.
 
@@ -45,7 +46,7 @@ class Results:
     metrics: list[str]
     datasets: Mapping[str, DataInfo]
     """The data sets that could be had."""
-    partition: Callable[[int], Partition]
+    labelling: Callable[[int], Labelling]
     """The clustering of the successful run with this index in `runs`."""
     tables: list[TableSpec] | None
     """With `datasets`, `algorithms` and `metrics` filled in. None asks for the usual tables."""

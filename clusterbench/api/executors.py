@@ -12,6 +12,8 @@ from clusterbench.experiment.execution.local import LocalExecutor
 
 
 def open_executor(jobs: int, scheduler: str | None, out: Path) -> closing[Executor]:
+    if jobs < 1 or (scheduler and jobs > 1):
+        raise InputError("jobs (-j) is at least 1, and is not for a cluster, whose size decides")
     if scheduler is None:
         return closing(LocalExecutor(jobs))
     if find_spec("distributed") is None:

@@ -1,0 +1,3 @@
+from tests.cli.conftest import project, uci
+
+__all__ = ["project", "uci"]
