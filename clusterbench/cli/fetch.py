@@ -23,9 +23,9 @@ def fetch(names: tuple[str, ...], data_dir: Path) -> None:
     from clusterbench.datasets.catalogue import CATALOGUE
     from clusterbench.experiment import data
     from clusterbench.experiment.config.bundled import bundled_configs, find_config
+    from clusterbench.experiment.config.dataset_entry import DatasetSpec
     from clusterbench.experiment.config.document import Document
     from clusterbench.experiment.config.load import read_config
-    from clusterbench.experiment.config.schema import DatasetSpec
 
     specs = []
     for name in names:

@@ -19,6 +19,14 @@ class Dataset:
     """Where the data comes from, in a few words fit for a table."""
     is_noise: np.ndarray | None = None
     """Which rows the reference calls noise. They belong to no class."""
+    other_references: tuple[np.ndarray, ...] = ()
+    """Further partitions that are as valid as the classes, each like `reference_labels`."""
+
+    @property
+    def references(self) -> list[np.ndarray]:
+        """Every reference partition, the classes first."""
+        labels = self.reference_labels
+        return [] if labels is None else [labels, *self.other_references]
 
     @property
     def n_noise(self) -> int:

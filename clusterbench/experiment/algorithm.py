@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,8 @@ from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.interface import Interface, class_in
 from clusterbench.experiment.code.packages import OURS
 from clusterbench.experiment.code.reads import digest_of_file
+from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
 from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.experiment.config.schema import AlgorithmSpec
 from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
 from clusterbench.messages import say
 
@@ -39,6 +39,12 @@ class Algorithm:
     seed_name: str | None
     """Likewise for the seed."""
     note: str
+    entry: str = ""
+    """The name of its entry in the config, which all the settings of a grid share."""
+    setting: Mapping[str, Any] = field(default_factory=dict)
+    """Its values from the grid."""
+    select: str | None = None
+    """The metric by which one setting of its entry is chosen for each data set."""
 
     def seeds(self, seeds: Sequence[int]) -> Sequence[int | None]:
         return seeds if self.seed_name else [None]
@@ -128,6 +134,9 @@ def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[
             k_name=None if k_name in params else k_name,
             seed_name=None if seed_name in params else seed_name,
             note=spec.note or (builtin.note if builtin else ""),
+            entry=spec.title,
+            setting=choice,
+            select=spec.select,
         )
         _check_arguments(algorithm, interface)
         algorithms.append(algorithm)

@@ -14,9 +14,9 @@ from clusterbench.datasets.prepare import project, scale
 from clusterbench.datasets.uci import load_uci
 from clusterbench.datasets.userfile import read_file
 from clusterbench.errors import InputError, UnavailableError
+from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.experiment.config.schema import DatasetSpec
 from clusterbench.messages import say
 from clusterbench.metrics import METRICS
 
@@ -34,6 +34,8 @@ class Case:
     preparation: str = ""
     problem: str = ""
     """Why there is no data."""
+    ks_from_references: bool = False
+    """Whether `ks` are those of several references, and not a sweep. The best score then counts."""
 
     @cached_property
     def digest(self) -> str:

@@ -11,8 +11,8 @@ from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.algorithm import Algorithm, resolve_one
 from clusterbench.experiment.code.interface import class_in
 from clusterbench.experiment.code.packages import OURS
+from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
 from clusterbench.experiment.config.problems import ProblemAt
-from clusterbench.experiment.config.schema import AlgorithmSpec
 from clusterbench.experiment.execution.executor import execute
 from clusterbench.experiment.execution.local import LocalExecutor
 from clusterbench.experiment.fit import OK, Fit

@@ -8,7 +8,7 @@ import ucimlrepo
 from clusterbench.datasets import download
 from clusterbench.datasets.uci import load_uci
 from clusterbench.errors import InputError, UnavailableError
-from clusterbench.experiment.config.schema import DatasetSpec
+from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.data import fetch
 from tests.datasets.fake_uci import FakeUci, api_path, csv_path, description
 

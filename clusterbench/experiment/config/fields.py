@@ -22,6 +22,10 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+def by_name(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
 def distinct(values: list[Any]) -> list[Any]:
     for value, count in Counter(values).items():
         if count > 1:

@@ -1,0 +1,92 @@
+"""An entry of a config's `datasets`."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+
+from clusterbench.datasets.blobs import MAX_VALUES, Blobs
+from clusterbench.datasets.catalogue import CATALOGUE
+from clusterbench.datasets.prepare import Scale
+from clusterbench.errors import unknown_name
+from clusterbench.experiment.config.fields import (
+    Count,
+    Name,
+    Section,
+    Whole,
+    as_list,
+    by_name,
+    distinct,
+    whole,
+)
+from clusterbench.tableio.options import ReadOptions
+
+MAX_DRAWS = 1_000
+
+
+def _whole_values(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: whole(item) for key, item in value.items()}
+
+
+class DatasetSpec(Section, ReadOptions):
+    name: Name | None = None
+    """Its name in tables. Given without a source, it is the name of a built-in data set."""
+    use: Name | None = None
+    """Source: a built-in data set, to appear under another name."""
+    uci: Count | None = None
+    """Source: an id in the UCI Machine Learning Repository."""
+    blobs: Annotated[Blobs | None, BeforeValidator(_whole_values)] = None
+    """Source: Gaussian blobs."""
+    file: str | None = None
+    """Source: a table of your own, by its path from the config."""
+    k: Annotated[
+        list[Count],
+        BeforeValidator(as_list, json_schema_input_type=Count | list[Count]),
+        AfterValidator(distinct),
+    ] = []
+    """The number of clusters, or a list to sweep. Default: the number of classes."""
+    noise_class: Annotated[Name, WithJsonSchema({"type": ["string", "number"]})] | None = None
+    """The class that marks noise. Its rows count neither toward k nor in the external scores."""
+    scale: Scale | None = None
+    """Overrides the experiment's `scale`."""
+    pca: Count | None = None
+    """Cluster this many principal components instead of the features."""
+    draws: Annotated[int, Field(strict=True, ge=1, le=MAX_DRAWS), Whole] = 1
+    """Of blobs: generate the data this many times, from successive seeds."""
+
+    @property
+    def builtin(self) -> str | None:
+        return None if self.uci or self.blobs or self.file else self.use or self.name
+
+    @property
+    def title(self) -> str:
+        if self.file and not self.name:
+            return PurePath(self.file).stem
+        return self.name or self.use or (f"uci-{self.uci}" if self.uci else "blobs")
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        sources = [key for key in ("use", "uci", "blobs", "file") if getattr(self, key)]
+        if len(sources) > 1:
+            raise ValueError(f"has both {sources[0]!r} and {sources[1]!r}; give one source")
+        if not sources and not self.name:
+            raise ValueError("needs a name, or one of 'use', 'uci', 'blobs' and 'file'")
+        if self.builtin and self.builtin not in CATALOGUE:
+            hint = "Data of your own needs 'file', 'uci' or 'blobs'."
+            raise ValueError(f"{unknown_name('data set', self.builtin, CATALOGUE)} {hint}")
+        if self.draws > 1 and not self.blobs:
+            raise ValueError("'draws' applies only to 'blobs'")
+        if self.blobs and self.draws * self.blobs.n_values > MAX_VALUES:
+            raise ValueError(f"its draws have more than the limit of {MAX_VALUES:,} values in all")
+        if not self.file:
+            allowed = {"label", "drop", "columns"} if self.uci else set()
+            for key in sorted(self.model_fields_set & set(ReadOptions.model_fields) - allowed):
+                raise ValueError(f"{key!r} applies only to a 'file'")
+        return self
+
+
+DatasetEntry = Annotated[
+    DatasetSpec, BeforeValidator(by_name, json_schema_input_type=str | DatasetSpec)
+]
