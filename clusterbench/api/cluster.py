@@ -63,7 +63,7 @@ def cluster(
         out=out,
         plot=plot,
         overwrite=overwrite,
-        **read_options,
+        **{name: value for name, value in read_options.items() if value is not None},
     )
     if not isinstance(data, pd.DataFrame | str | PathLike):
         raise InputError(f"`data` should be a DataFrame or a path, not {type(data).__name__}")
@@ -123,7 +123,7 @@ def _label_every_row(user_file: UserFile, numbers: np.ndarray) -> pd.Series:
 def _named_as_in(frame: pd.DataFrame, segments: Segments, user_file: UserFile) -> Segments:
     """With the frame's index, and its own column names, which the reader turned into text."""
     own_names = dict(zip(user_file.table.names, frame.columns, strict=False))
-    columns = [own_names.get(name, name) for name in segments.columns]
+    columns = [own_names.get(name, name) for name in user_file.dataset.feature_names]
     return replace(segments, labels=segments.labels.set_axis(frame.index), columns=columns)
 
 

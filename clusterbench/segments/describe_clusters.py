@@ -1,7 +1,7 @@
 """The tables that describe the clusters of a user's file."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -17,12 +17,12 @@ _SLIGHT, _NOTABLE = 0.2, 0.5
 """In standard deviations: the usual marks of a small and of a medium difference."""
 
 
-def headings(columns: Sequence[str]) -> list[str]:
+def headings(columns: Sequence[Hashable]) -> list[str]:
     """The columns' names for tables and plots, where a bare number would read as a value."""
     return [f"column {name}" if name.isdigit() else name for name in map(str, columns)]
 
 
-def profile_tables(clustering: Clustering, columns: Sequence[str]) -> list[Table]:
+def profile_tables(clustering: Clustering, columns: Sequence[Hashable]) -> list[Table]:
     """`clustering` has the features in their own units, and its clusters count from 1."""
     profiles, names = profile_clusters(clustering), headings(columns)
     groups = [str(number) for number in range(1, clustering.labels.max() + 1)]

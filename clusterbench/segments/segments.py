@@ -1,5 +1,6 @@
 """What `cluster` returns."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,8 +19,8 @@ class Segments:
 
     labels: pd.Series
     """The cluster of each input row, or `<NA>` if the row was left out or is noise."""
-    columns: list[str]
-    """The columns that were clustered on."""
+    columns: list[Hashable]
+    """The columns that were clustered on, by a DataFrame's own names."""
     notes: list[str]
     """What was left out and why, the scaling and the method, in sentences."""
     clustering: Clustering

@@ -36,7 +36,7 @@ def shop(tmp_path, monkeypatch):
 
 def test_describes_a_frame_and_prints_nothing(shop, capsys):
     before = shop.copy()
-    segments = clusterbench.cluster(shop, k=np.int64(2))
+    segments = clusterbench.cluster(shop, k=np.int64(2), drop=None)
     assert isinstance(segments, clusterbench.Segments)
     assert (segments.k, segments.columns) == (2, ["age", "spend"])
     assert shop.assign(cluster=segments.labels)["cluster"].tolist() == [2, 1, 1, 2, 1]
