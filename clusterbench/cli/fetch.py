@@ -16,11 +16,13 @@ def fetch(names: tuple[str, ...], data_dir: Path) -> None:
     \b
     Examples:
       clusterbench fetch letter seeds
+      clusterbench fetch fcps wut/smile
       clusterbench fetch table4 --data-dir /scratch/data
 
-    CLUSTERBENCH_MIRROR names a server to use instead of UCI's.
+    CLUSTERBENCH_MIRROR names a server to use instead of UCI's and the suite's.
     """
     from clusterbench.datasets.catalogue import CATALOGUE
+    from clusterbench.datasets.suite import BATTERIES, SUITE
     from clusterbench.experiment import data
     from clusterbench.experiment.config.bundled import bundled_configs, find_config
     from clusterbench.experiment.config.dataset_entry import DatasetSpec
@@ -31,13 +33,16 @@ def fetch(names: tuple[str, ...], data_dir: Path) -> None:
     for name in names:
         if name in CATALOGUE:
             specs.append(DatasetSpec(name=name))
+        elif name in SUITE or name in BATTERIES:
+            specs.append(DatasetSpec(suite=[name]))
         elif name in bundled_configs() or Path(name).suffix:
             specs += read_config(Document(find_config(name))).datasets
         else:
-            valid = [*CATALOGUE, *bundled_configs()]
+            valid = [*CATALOGUE, *bundled_configs(), *BATTERIES, *SUITE]
             raise InputError(unknown_name("data set or config", name, valid))
 
     wanted = {spec.builtin or f"UCI {spec.uci}": spec for spec in specs if spec.builtin or spec.uci}
+    wanted |= {name: DatasetSpec(suite=[name]) for spec in specs for name in spec.suite_sets}
     if not wanted:
         say("There is nothing to download.")
     missing = []

@@ -6,6 +6,7 @@ def list_command() -> None:
     """Show the algorithms, data sets, metrics and bundled configs."""
     from clusterbench.algorithms.builtin import BUILTINS
     from clusterbench.datasets.catalogue import CATALOGUE
+    from clusterbench.datasets.suite import BATTERIES, sets_in
     from clusterbench.experiment.config.bundled import bundled_configs
     from clusterbench.experiment.config.document import Document
     from clusterbench.metrics import METRICS
@@ -16,6 +17,10 @@ def list_command() -> None:
         "Data sets": {
             name: f"{one.title}: {one.rows:,} × {one.n_features}, k = {one.k}"
             for name, one in CATALOGUE.items()
+        },
+        "Benchmark suite (suite: BATTERY or BATTERY/NAME)": {
+            battery: ", ".join(name.partition("/")[2] for name in sets_in(battery))
+            for battery in BATTERIES
         },
         "Metrics": {
             name: f"{one.title}: {direction[one.higher_is_better]}"

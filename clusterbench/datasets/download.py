@@ -1,4 +1,4 @@
-"""Downloading from UCI or its mirror: bounded in time and size, retried, and kept atomically."""
+"""Downloads, from a mirror if one is set: bounded in time and size, retried, kept atomically."""
 
 import math
 import os
@@ -26,6 +26,7 @@ from clusterbench.files import atomic_path
 from clusterbench.messages import progress, say
 
 UCI = "https://archive.ics.uci.edu"
+GITHUB = "https://github.com"
 MAX_BYTES = 500_000_000
 DEFAULT_TIMEOUT = 20.0
 TIMEOUTS_PER_FILE = 90
@@ -50,7 +51,7 @@ class RouteError(Exception):
 
 
 def download(url: str) -> bytes:
-    """Get `url`, from the mirror if it is UCI's and a mirror is set."""
+    """Get `url`, from the mirror if it is UCI's or GitHub's and a mirror is set."""
     url, timeout = _mirrored(url), _timeout()
     if not url.startswith(_SCHEMES):
         raise RouteError(f"{url} is not an http or https address")
@@ -78,7 +79,10 @@ def _mirrored(url: str) -> str:
         return url
     if not mirror.startswith(_SCHEMES):
         raise InputError(f"CLUSTERBENCH_MIRROR must start with http:// or https://: {mirror!r}")
-    return mirror.rstrip("/") + url.removeprefix(UCI) if url.startswith(f"{UCI}/") else url
+    for host in (UCI, GITHUB):
+        if url.startswith(f"{host}/"):
+            return mirror.rstrip("/") + url.removeprefix(host)
+    return url
 
 
 def _timeout() -> float:

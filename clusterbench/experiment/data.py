@@ -1,5 +1,7 @@
 """The data sets of a config, loaded and prepared."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -11,11 +13,13 @@ from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.named import load_named
 from clusterbench.datasets.prepare import project, scale
+from clusterbench.datasets.suite import SUITE, load_suite_set
 from clusterbench.datasets.uci import load_uci
 from clusterbench.datasets.userfile import read_file
 from clusterbench.errors import InputError, UnavailableError
 from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.load import Experiment
+from clusterbench.experiment.config.members import Member
 from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.messages import say
 from clusterbench.metrics import METRICS
@@ -49,8 +53,9 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
     """Bad input stops everything; data that cannot be had leaves a case without data."""
     problems = Problems(experiment.document)
     cases = []
-    for index, spec in enumerate(experiment.config.datasets):
-        with problems.at("datasets", index):
+    for member in experiment.datasets:
+        spec = member.spec
+        with problems.at("datasets", member.entry), _naming(member):
             try:
                 draws = _draws(spec, experiment.folder, data_dir)
             except UnavailableError as error:
@@ -62,8 +67,21 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
     return cases
 
 
+@contextmanager
+def _naming(member: Member) -> Iterator[None]:
+    """Where an entry has several data sets, say which of them an error is about."""
+    try:
+        yield
+    except InputError as error:
+        if member.groups:
+            error.args = (f"{member.spec.title}: {error}",)
+        raise
+
+
 def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
-    """Load a built-in or UCI data set, downloading it if need be."""
+    """Load one built-in, suite or UCI data set, downloading it if need be."""
+    if spec.suite:
+        return load_suite_set(spec.suite[0], data_dir)
     if spec.uci:
         return load_uci(
             spec.uci, data_dir, label=spec.label, drop=spec.drop, columns=spec.columns
@@ -94,6 +112,8 @@ def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:
         return list(spec.k)
     if spec.builtin:
         return [CATALOGUE[spec.builtin].k]
+    if spec.suite:
+        return list(dict.fromkeys(SUITE[spec.suite[0]].ks))
     return [data.n_classes if data else None]
 
 
@@ -114,7 +134,9 @@ def _prepare(
         pca = project(data.features, spec.pca)
         data = replace(data, features=np.ascontiguousarray(pca.points), feature_names=pca.names)
         steps.append(f"PCA to {spec.pca}-D")
-    return Case(spec.title, ks, data, data_seed, ", ".join(filter(None, steps)))
+    preparation = ", ".join(filter(None, steps))
+    from_references = bool(data.other_references) and not spec.k
+    return Case(spec.title, ks, data, data_seed, preparation, ks_from_references=from_references)
 
 
 def _check_fit_for_use(

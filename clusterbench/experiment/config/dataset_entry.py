@@ -8,10 +8,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 from clusterbench.datasets.blobs import MAX_VALUES, Blobs
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.prepare import Scale
-from clusterbench.errors import unknown_name
+from clusterbench.datasets.suite import BATTERIES, SUITE, sets_in
+from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.fields import (
     Count,
     Name,
+    Names,
     Section,
     Whole,
     as_list,
@@ -30,6 +32,15 @@ def _whole_values(value: Any) -> Any:
     return {key: whole(item) for key, item in value.items()}
 
 
+def _in_suite(names: list[str]) -> list[str]:
+    try:
+        for name in names:
+            sets_in(name)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return names
+
+
 class DatasetSpec(Section, ReadOptions):
     name: Name | None = None
     """Its name in tables. Given without a source, it is the name of a built-in data set."""
@@ -37,6 +48,10 @@ class DatasetSpec(Section, ReadOptions):
     """Source: a built-in data set, to appear under another name."""
     uci: Count | None = None
     """Source: an id in the UCI Machine Learning Repository."""
+    suite: Annotated[Names, AfterValidator(_in_suite)] = []
+    """Source: batteries or single sets of Gagolewski's benchmark suite, like fcps or wut/smile."""
+    max_rows: Count | None = None
+    """Of the suite: leave out the sets with more rows."""
     blobs: Annotated[Blobs | None, BeforeValidator(_whole_values)] = None
     """Source: Gaussian blobs."""
     file: str | None = None
@@ -58,7 +73,12 @@ class DatasetSpec(Section, ReadOptions):
 
     @property
     def builtin(self) -> str | None:
-        return None if self.uci or self.blobs or self.file else self.use or self.name
+        return None if self.uci or self.suite or self.blobs or self.file else self.use or self.name
+
+    @property
+    def suite_sets(self) -> list[str]:
+        sets = dict.fromkeys(one for name in self.suite for one in sets_in(name))
+        return [one for one in sets if not self.max_rows or SUITE[one].rows <= self.max_rows]
 
     @property
     def title(self) -> str:
@@ -68,11 +88,13 @@ class DatasetSpec(Section, ReadOptions):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        sources = [key for key in ("use", "uci", "blobs", "file") if getattr(self, key)]
+        sources = [key for key in ("use", "uci", "suite", "blobs", "file") if getattr(self, key)]
         if len(sources) > 1:
             raise ValueError(f"has both {sources[0]!r} and {sources[1]!r}; give one source")
         if not sources and not self.name:
-            raise ValueError("needs a name, or one of 'use', 'uci', 'blobs' and 'file'")
+            raise ValueError("needs a name, or one of 'use', 'uci', 'suite', 'blobs' and 'file'")
+        if self.builtin in [*BATTERIES, *SUITE]:
+            raise ValueError(f"{self.builtin!r} is in the suite: write {{suite: {self.builtin}}}")
         if self.builtin and self.builtin not in CATALOGUE:
             hint = "Data of your own needs 'file', 'uci' or 'blobs'."
             raise ValueError(f"{unknown_name('data set', self.builtin, CATALOGUE)} {hint}")
@@ -84,6 +106,16 @@ class DatasetSpec(Section, ReadOptions):
             allowed = {"label", "drop", "columns"} if self.uci else set()
             for key in sorted(self.model_fields_set & set(ReadOptions.model_fields) - allowed):
                 raise ValueError(f"{key!r} applies only to a 'file'")
+        return self
+
+    @model_validator(mode="after")
+    def _check_suite(self) -> Self:
+        if self.max_rows and not self.suite:
+            raise ValueError("'max_rows' applies only to 'suite'")
+        if self.suite and not self.suite_sets:
+            raise ValueError(f"each of its sets has more than {self.max_rows:,} rows ('max_rows')")
+        if self.suite and self.noise_class is not None:
+            raise ValueError("the suite marks its own noise, so it takes no 'noise_class'")
         return self
 
 

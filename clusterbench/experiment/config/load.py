@@ -9,6 +9,7 @@ from clusterbench.errors import InputError
 from clusterbench.experiment.algorithm import Algorithm, resolve_all
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
+from clusterbench.experiment.config.members import Member, by_name, spell_out
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
@@ -22,6 +23,8 @@ class Experiment:
     config: Config
     """With every grid spelt out, and every default filled in, wherever algorithms are named."""
     algorithms: list[Algorithm]
+    datasets: list[Member]
+    """The specs of `config.datasets`, one a data set, each with the entry that it came from."""
 
     @property
     def name(self) -> str:
@@ -64,10 +67,8 @@ def load_experiment(source: Path | Document) -> Experiment:
     config = read_config(document)
     problems = Problems(document)
 
-    for index, dataset in enumerate(config.datasets):
-        if dataset.file and not (path.parent / dataset.file).is_file():
-            problems.add(("datasets", index, "file"), f"no file {path.parent / dataset.file}")
-    _check_distinct(problems, "datasets", [dataset.title for dataset in config.datasets])
+    datasets = spell_out(config.datasets, path.parent, problems)
+    config = config.model_copy(update={"datasets": [one.spec for one in datasets]})
     _check_distinct(problems, "algorithms", [spec.title for spec in config.algorithms])
     _check_distinct(problems, "tables", [table.name.casefold() for table in config.tables or []])
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])
@@ -78,9 +79,9 @@ def load_experiment(source: Path | Document) -> Experiment:
     algorithms = [algorithm for family in families.values() for algorithm in family]
     _check_distinct(problems, "algorithms", [algorithm.name for algorithm in algorithms])
     _check_size(problems, config, algorithms)
-    config = References(problems, config, families).spelt_out()
+    config = References(problems, config, families, by_name(datasets)).spelt_out()
     problems.raise_any()
-    return Experiment(document, config, algorithms)
+    return Experiment(document, config, algorithms, datasets)
 
 
 def _check_distinct(problems: Problems, key: str, names: list[str]) -> None:

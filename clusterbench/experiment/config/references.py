@@ -18,11 +18,16 @@ class References:
     """Checks each reference, and spells out the grids and the defaults behind it."""
 
     def __init__(
-        self, problems: Problems, config: Config, families: Mapping[str, list[Algorithm]]
+        self,
+        problems: Problems,
+        config: Config,
+        families: Mapping[str, list[Algorithm]],
+        datasets_by_name: Mapping[str, list[str]],
     ) -> None:
         self.problems, self.config = problems, config
         self.algorithms = [algorithm for family in families.values() for algorithm in family]
         self.datasets = [dataset.title for dataset in config.datasets]
+        self.datasets_by_name = datasets_by_name
         # The name of an entry with a grid stands for all of its combinations.
         self.members = {title: [one.name for one in family] for title, family in families.items()}
         self.members |= {algorithm.name: [algorithm.name] for algorithm in self.algorithms}
@@ -77,20 +82,25 @@ class References:
             self._check_metrics([claim.metric], (*place, "metric"))
             single = [name for name, members in self.columns.items() if members == [name]]
             self._check("algorithm", [claim.algorithm], single, (*place, "algorithm"))
-        self._check("data set", claim.datasets, self.datasets, (*place, "datasets"))
+        datasets = self._datasets(claim.datasets, (*place, "datasets"))
         against = self._expand(claim.against, self.columns, (*place, "against"))
-        datasets = claim.datasets or self.datasets
         return claim.model_copy(update={"datasets": datasets, "against": against})
 
     def _output(self, output: AnyOutput, valid: Mapping[str, list[str]], place: Place) -> AnyOutput:
-        self._check("data set", output.datasets, self.datasets, (*place, "datasets"))
+        datasets = self._datasets(output.datasets, (*place, "datasets"))
         algorithms = self._expand(output.algorithms, valid, (*place, "algorithms"))
         return output.model_copy(
             update={
-                "datasets": output.datasets or self.datasets,
+                "datasets": datasets,
                 "algorithms": algorithms or [algorithm.name for algorithm in self.algorithms],
             }
         )
+
+    def _datasets(self, names: list[str], place: Place) -> list[str]:
+        """A battery, a pattern or a sweep stands for all of its sets, and no name for every set."""
+        self._check("data set", names, list(self.datasets_by_name), place)
+        sets = (one for name in names for one in self.datasets_by_name.get(name, []))
+        return list(dict.fromkeys(sets)) or self.datasets
 
     def _expand(self, names: list[str], valid: Mapping[str, list[str]], place: Place) -> list[str]:
         self._check("algorithm", names, list(valid), place)

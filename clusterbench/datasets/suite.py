@@ -1,0 +1,112 @@
+"""Gagolewski's benchmark suite: which sets it has, and loading one. data/README.md credits it."""
+
+import csv
+import gzip
+import zlib
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from clusterbench.datasets import download
+from clusterbench.datasets.dataset import Dataset
+from clusterbench.datasets.download import RouteError
+from clusterbench.datasets.routes import first_that_works
+from clusterbench.errors import InputError, unknown_name
+
+VERSION = "1.1.0"
+ADDRESS = f"{download.GITHUB}/gagolews/clustering-data-v1/raw/v{VERSION}"
+_NOT_CATALOGUED = ("mnist", "g2mg", "h2mg", "sipu/worms_64")
+
+
+@dataclass(frozen=True)
+class SuiteSet:
+    rows: int
+    n_features: int
+    """Without the constant columns."""
+    ks: tuple[int, ...]
+    """One for each reference partition."""
+    credit: str
+    digest: str
+    """Of the parsed values: see `digest`."""
+
+
+def _read_catalogue() -> dict[str, SuiteSet]:
+    lines = Path(__file__).with_name("suite.csv").read_text(encoding="utf-8").splitlines()
+    return {
+        name: SuiteSet(int(rows), int(features), tuple(map(int, ks.split())), credit, digest)
+        for name, rows, features, ks, credit, digest in csv.reader(lines[1:])
+    }
+
+
+SUITE = _read_catalogue()
+BATTERIES = list(dict.fromkeys(name.partition("/")[0] for name in SUITE))
+
+
+def sets_in(name: str) -> list[str]:
+    """The sets that the name of a battery, or of one set, stands for."""
+    if sets := [one for one in SUITE if name in (one, one.partition("/")[0])]:
+        return sets
+    if name.startswith(_NOT_CATALOGUED):
+        raise InputError(
+            f"{name!r} is a part of the suite that has no digests here. Take its files from "
+            f"{ADDRESS}, and name them in 'file' and 'label_files', with 'noise_class: 0'"
+        )
+    raise InputError(unknown_name("battery or set", name, [*BATTERIES, *SUITE]))
+
+
+def load_suite_set(name: str, data_dir: Path) -> Dataset:
+    """Take the set from the data folder, else from the suite's repository."""
+    folder = data_dir / "suite"
+    files = [f"{name}.data.gz", *(f"{name}.labels{i}.gz" for i in range(len(SUITE[name].ks)))]
+
+    def from_folder() -> Dataset:
+        return _verified(name, [(folder / file).read_bytes() for file in files])
+
+    def from_repository() -> Dataset:
+        contents = [download.download(f"{ADDRESS}/{file}") for file in files]
+        dataset = _verified(name, contents)
+        for file, content in zip(files, contents, strict=True):
+            download.keep(folder / file, content)
+        return dataset
+
+    return first_that_works(
+        name,
+        {folder / f"{name}.*.gz": from_folder, "the suite's repository": from_repository},
+        f"Take {', '.join(files)} from {ADDRESS} and put them under {folder.absolute()}",
+    )
+
+
+def digest(features: np.ndarray, references: list[np.ndarray]) -> str:
+    """SHA-256 of the features and then each reference's labels, as little-endian doubles."""
+    values = np.concatenate([features.ravel(), *references], axis=None)
+    return sha256(values.astype("<f8").tobytes()).hexdigest()
+
+
+def _verified(name: str, contents: list[bytes]) -> Dataset:
+    table, *columns = map(_numbers, contents)
+    # The suite's protocol leaves out constant columns.
+    varying = np.flatnonzero(np.ptp(table, axis=0))
+    features = np.ascontiguousarray(table[:, varying])
+    if digest(features, columns) != SUITE[name].digest:
+        raise RouteError("its values differ from the catalogued ones (wrong digest)")
+    # The suite counts clusters from 1, and gives noise the label 0.
+    classes, *others = (column.ravel().astype(np.int64) for column in columns)
+    return Dataset(
+        features,
+        tuple(f"x{column + 1}" for column in varying),
+        classes,
+        f"{SUITE[name].credit} (suite {VERSION}, {name})",
+        is_noise=None if classes.all() else classes == 0,
+        other_references=tuple(labels - 1 for labels in others),
+    )
+
+
+def _numbers(content: bytes) -> np.ndarray:
+    try:
+        if not (text := gzip.decompress(content).strip()):
+            raise RouteError("a file is empty")
+        return np.loadtxt(text.splitlines(), ndmin=2)
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
+        raise RouteError(f"a file is not a gzipped table of numbers ({error})") from None
