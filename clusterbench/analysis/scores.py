@@ -13,7 +13,6 @@ import pandas as pd
 
 from clusterbench.analysis.summary import Summaries, cases_of
 from clusterbench.experiment.scored_runs import DataInfo, ScoredRuns
-from clusterbench.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,8 @@ def scores_of(
         index=[originals.get(name, name) for name, _ in cases],
         columns=list(algorithms),
     ).dropna(axis="columns", how="all")
-    losses = -means if METRICS[metric].higher_is_better else means
-    return Scores(losses, METRICS[metric].is_relative)
+    losses = -means if results.metrics[metric].higher_is_better else means
+    return Scores(losses, results.metrics[metric].is_relative)
 
 
 def repeats(results: ScoredRuns) -> dict[str, str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
-from clusterbench.metrics import METRICS, Metric
+from clusterbench.metrics import Metric
 
 ALPHA = 0.05
 """The level of the tests and of the confidence intervals."""
@@ -56,7 +56,7 @@ def summarise(results: ScoredRuns) -> Summaries:
     planned = np.bincount(cell).tolist()
     keys = [(name, _plain(k), algorithm) for name, k, algorithm in firsts[_CELL].to_numpy()]
 
-    values = runs[results.metrics].astype(float)
+    values = runs[list(results.metrics)].astype(float)
     # The squares in an sd overflow past 1e154, so each cell is scaled by a power of two, exactly.
     units = 2.0 ** (np.frexp(values.abs().groupby(cell).max())[1] - 1)
     values = values / units.to_numpy()[cell]
@@ -75,7 +75,7 @@ def summarise(results: ScoredRuns) -> Summaries:
         for case in dict.fromkeys(key[:2] for key in keys):
             for group in results.best_of:
                 members = {name: summaries[*case, name, metric] for name in group.algorithms}
-                summaries[*case, group.name, metric] = _best_of(members, METRICS[metric])
+                summaries[*case, group.name, metric] = _best_of(members, results.metrics[metric])
     return summaries
 
 

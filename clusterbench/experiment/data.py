@@ -22,7 +22,6 @@ from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.members import Member
 from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.messages import say
-from clusterbench.metrics import METRICS
 
 _SCALING = {"none": "", "minmax": "scaled to [0, 1]", "standard": "standardised"}
 
@@ -150,6 +149,6 @@ def _check_fit_for_use(
             raise ProblemAt(("k",), f"k = {k} is more than the {rows:,} rows")
     if spec.pca and spec.pca > min(rows, n_features):
         raise ProblemAt(("pca",), f"{rows:,} × {n_features} data has no {spec.pca} components")
-    for name in experiment.config.metrics:
-        if (limit := METRICS[name].max_rows) and rows > limit:
+    for name, metric in experiment.metrics.items():
+        if (limit := metric.max_rows) and rows > limit:
             raise InputError(f"has {rows:,} rows; the limit of the metric {name!r} is {limit:,}")

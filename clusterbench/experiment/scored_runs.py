@@ -10,6 +10,7 @@ import pandas as pd
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
 from clusterbench.experiment.fit import OK as OK
+from clusterbench.metrics import Metric
 from clusterbench.metrics.clustering import NoiseRule
 
 IDENTITY = ["dataset", "algorithm", "k", "seed", "data_seed"]
@@ -43,7 +44,8 @@ class ScoredRuns:
     `k`, `seed` and `data_seed` are nullable integers: a deterministic algorithm has no
     seed, and `data_seed` is for data drawn several times. `status` is `OK`, `error`, `crash`,
     `timeout`, `unavailable` (its data was) or `pending`; all but `OK` leave the metrics NaN."""
-    metrics: list[str]
+    metrics: Mapping[str, Metric]
+    """The experiment's, by name, in the config's order."""
     datasets: Mapping[str, DataInfo]
     """The data sets that could be had."""
     labelling: Callable[[int], Labelling]

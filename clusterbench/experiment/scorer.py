@@ -1,6 +1,7 @@
 """Scoring the fits on one data set."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from hashlib import sha256
 
@@ -8,7 +9,7 @@ from clusterbench.experiment.code.packages import source_digest
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.store import Store
-from clusterbench.metrics import METRICS, Clustering
+from clusterbench.metrics import Clustering, Metric
 from clusterbench.metrics.clustering import NoiseRule
 
 COUNTS = ["clusters", "noise_rows"]
@@ -19,9 +20,11 @@ _LARGE = 20_000
 class Scorer:
     """Scores the fits on one case. Seeds often end in the same labels, which are scored once."""
 
-    def __init__(self, case: Case, metrics: list[str], noise_rule: NoiseRule, store: Store) -> None:
+    def __init__(
+        self, case: Case, metrics: Mapping[str, Metric], noise_rule: NoiseRule, store: Store
+    ) -> None:
         self._case, self._noise_rule, self._store = case, noise_rule, store
-        self._metrics = [METRICS[name] for name in metrics]
+        self._metrics = list(metrics.values())
         self._classes = case.data.reference_labels if case.data else None
         self._by_labels: dict[str, dict[str, float]] = {}
 

@@ -17,14 +17,14 @@ from clusterbench.messages import count
 def score_runs(cache: Cache) -> ScoredRuns:
     plan, store = cache.plan, cache.store
     experiment, config = plan.experiment, plan.experiment.config
-    scorers = {case: Scorer(case, config.metrics, config.noise, store) for case in plan.cases}
+    scorers = {case: Scorer(case, experiment.metrics, config.noise, store) for case in plan.cases}
     rows = []
     for run in plan.runs:
         outcome = _outcome(run, cache)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
         remarks = (outcome.timing, outcome.serial, outcome.message)
         rows.append((*identity, outcome.status, *scorers[run.case].score(outcome), *remarks))
-    columns = [*IDENTITY, "status", *config.metrics, *COUNTS, "timing", "serial", "message"]
+    columns = [*IDENTITY, "status", *experiment.metrics, *COUNTS, "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", *COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)
     runs = runs[IDENTITY].join([_settings(plan.runs, columns), runs.drop(columns=IDENTITY)])
@@ -43,7 +43,7 @@ def score_runs(cache: Cache) -> ScoredRuns:
         name=experiment.name,
         title=config.title or experiment.name,
         runs=runs,
-        metrics=config.metrics,
+        metrics=experiment.metrics,
         datasets=datasets,
         labelling=labelling,
         tables=config.tables,

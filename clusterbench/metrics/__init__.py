@@ -32,6 +32,8 @@ class Metric:
     max_rows: int | None = None
     from_labels: bool = True
     """Whether equal labels on the same data give equal values, so that a score can be reused."""
+    varies_by_machine: bool = False
+    """Whether it differs from run to run, so that a check against earlier results ignores it."""
 
 
 def _time(clustering: Clustering) -> float:
@@ -76,6 +78,7 @@ METRICS: dict[str, Metric] = {
             is_relative=True,
             unit="s",
             from_labels=False,
+            varies_by_machine=True,
         ),
         Metric(
             "iterations",

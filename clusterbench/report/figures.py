@@ -12,7 +12,6 @@ from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.messages import say
-from clusterbench.metrics import METRICS
 from clusterbench.report.plots.plot import Plot
 
 if TYPE_CHECKING:
@@ -82,7 +81,8 @@ def _build(plot: Plot) -> "Figure":
 def _plots(results: ScoredRuns, summaries: Summaries) -> list[Plot]:
     plots = []
     for spec in _usual_plots(results, summaries) if results.plots is None else results.plots:
-        title = spec.title or _TITLES[spec.kind].format(METRICS[spec.metric].title)
+        metric = results.metrics.get(spec.metric)  # Not every kind shows a metric.
+        title = spec.title or _TITLES[spec.kind].format(metric and metric.title)
         cases = _with_results(results, summaries, spec)
         shown = _that_fit(cases, spec, is_overview=results.plots is None)
         if len(shown) < len(cases):
@@ -96,13 +96,16 @@ def _with_results(results: ScoredRuns, summaries: Summaries, spec: PlotSpec) -> 
     cases = cases_of(summaries, [name for name in spec.datasets if name in results.datasets])
     if spec.kind == "critical-difference":
         scores = scores_of(results, summaries, spec.metric, spec.datasets, spec.algorithms)
-        return cases if METRICS[spec.metric].higher_is_better is not None and rank(scores) else []
+        has_best = results.metrics[spec.metric].higher_is_better is not None
+        return cases if has_best and rank(scores) else []
     if spec.kind == "by-k":
         cases = [(name, k) for name, k in cases if k is not None]
 
     def has_result(case: Case, algorithm: str) -> bool:
         if spec.kind == "clusters":
-            return spec.truth or summaries[*case, algorithm, results.metrics[0]].status == OK
+            return (
+                spec.truth or summaries[*case, algorithm, next(iter(results.metrics))].status == OK
+            )
         metric = "cost" if spec.kind == "cost-time" else spec.metric
         return summaries[*case, algorithm, metric].runs > 0
 
@@ -126,7 +129,12 @@ def _that_fit(cases: list[Case], spec: PlotSpec, is_overview: bool) -> list[Case
 def _usual_plots(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
     """One overview of each kind that suits. No user's text goes into their names."""
     datasets, metrics = results.dataset_names, results.measured_metrics
-    quality = [m for m in metrics if m != "time" and METRICS[m].higher_is_better is not None]
+    quality = [
+        name
+        for name in metrics
+        if results.metrics[name].higher_is_better is not None
+        and not results.metrics[name].varies_by_machine
+    ]
     plots: list[dict[str, object]] = [{"kind": "clusters"}]
     if {"cost", "time"} <= set(metrics):
         plots.append({"kind": "cost-time"})
@@ -137,7 +145,7 @@ def _usual_plots(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
             plots.append({"kind": "by-k", "metric": main, "datasets": swept})
     # Cost favours k-means, so rank by agreement with the classes as well.
     for needs_classes in (False, True):
-        for metric in [m for m in quality if METRICS[m].needs_classes == needs_classes][:1]:
+        for metric in [m for m in quality if results.metrics[m].needs_classes == needs_classes][:1]:
             name = f"critical-difference-{metric}"
             plots.append({"kind": "critical-difference", "metric": metric, "name": name})
     common = {"datasets": datasets, "algorithms": results.algorithm_names}

@@ -6,7 +6,7 @@ import pandas as pd
 
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.messages import listed
-from clusterbench.metrics import METRICS, Metric
+from clusterbench.metrics import Metric
 
 _MARKS = "†‡§¶"
 _NOISE_ROWS = {
@@ -43,6 +43,9 @@ def best_of_notes(
     results: ScoredRuns, algorithms: Sequence[str], metrics: Sequence[str]
 ) -> list[str]:
     notes = []
+    labelled = [
+        results.metrics[name].title for name in metrics if results.metrics[name].needs_classes
+    ]
     for group in results.best_of:
         if group.name not in algorithms:
             continue
@@ -50,7 +53,7 @@ def best_of_notes(
             f"{group.name}: the best mean of {', '.join(group.algorithms)}, "
             "picked after the fact for each data set and metric"
         )
-        if labelled := [METRICS[name].title for name in metrics if METRICS[name].needs_classes]:
+        if labelled:
             note += f", with the true labels for {', '.join(labelled)}"
         note += ". The cell names the winner; +2 means that two more tie with it."
         notes.append(note + " Its time is that of running them all." * ("time" in metrics))
@@ -62,7 +65,7 @@ def noise_notes(
 ) -> list[str]:
     """How these scores read the algorithms' noise and the reference's, where there is any."""
     runs = runs_of(results, datasets, algorithms)
-    scores = [METRICS[name] for name in metrics if runs[name].notna().any()]
+    scores = [results.metrics[name] for name in metrics if runs[name].notna().any()]
     notes = []
     noisy = runs.loc[runs["noise_rows"].fillna(0) > 0, "algorithm"].unique().tolist()
     if noisy and (readings := _noise_readings(scores, results.noise_rule)):
@@ -72,7 +75,7 @@ def noise_notes(
         for name, info in results.datasets.items()
         if name in datasets and info.data.n_noise
     ]
-    if left_out and any(METRICS[name].needs_classes for name in metrics):
+    if left_out and any(results.metrics[name].needs_classes for name in metrics):
         notes.append(
             f"Reference noise is left out of the scores against the classes: {listed(left_out)}."
         )

@@ -73,13 +73,13 @@ def _possible_names(plan: Plan) -> list[str]:
     tables = [table.name for table in config.tables or []]
     if config.tables is None:
         is_one_case = len({(case.name, k) for case in plan.cases for k in case.ks}) == 1
-        tables = ["datasets", *(["results"] if is_one_case else config.metrics)]
+        tables = ["datasets", *(["results"] if is_one_case else config.metric_names)]
     tables += ["statistics-ranks", "statistics-control", "statistics-intervals"]
     tables += ["claims"] * bool(config.claims)
     figures = [plot.name for plot in config.plots or []]
     if config.plots is None:
         figures = ["clusters", "cost-time", "spread", "bars", "by-k"]
-        figures += [f"critical-difference-{metric}" for metric in config.metrics]
+        figures += [f"critical-difference-{metric}" for metric in config.metric_names]
     names = [f"{table}.{suffix}" for table in tables for suffix in _FORMATS]
     return [RUNS_FILE, "report.html", "README.md", *names, *(f"{name}.png" for name in figures)]
 

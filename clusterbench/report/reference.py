@@ -66,6 +66,7 @@ def _runs_differences(results: ScoredRuns, path: Path) -> Iterator[str]:
         yield f"{path.name}: had the columns {stored_header}, now {header}"
         return
     width = len(IDENTITY)
+    ignored = ["message", *(name for name, one in results.metrics.items() if one.varies_by_machine)]
     stored = {tuple(row[:width]): row for row in stored_rows}
     unavailable = {csv_field(row[0]) for row in rows if row[width] == "unavailable"}
     for row in rows:
@@ -77,7 +78,7 @@ def _runs_differences(results: ScoredRuns, path: Path) -> Iterator[str]:
             yield f"{path.name}: {_name_run(identity)}: not in the reference"
             continue
         for column, old, new in zip(header, before, row, strict=True):
-            if column not in ("time", "message") and not _same(old, new):
+            if column not in ignored and not _same(old, new):
                 yield f"{path.name}: {_name_run(identity)}: {_change(column, old, new)}"
     for identity in stored:
         if identity[0] not in unavailable:

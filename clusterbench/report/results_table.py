@@ -6,7 +6,6 @@ from clusterbench.analysis.ratios import mean_ratio, ratio
 from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is_swept
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
-from clusterbench.metrics import METRICS
 from clusterbench.report.notes import Footnotes, best_of_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_ratio
 from clusterbench.report.table import Cell, Row, Table
@@ -37,6 +36,7 @@ def results_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) ->
 class _Builder:
     def __init__(self, results: ScoredRuns, summaries: Summaries, spec: TableSpec) -> None:
         self.results, self.summaries, self.spec = results, summaries, spec
+        self.metrics = results.metrics
         self.cases = cases_of(summaries, spec.datasets)
         self.swept = is_swept(self.cases)
         self.footnotes = Footnotes(results, spec.algorithms)
@@ -50,7 +50,7 @@ class _Builder:
         columns, rows, footer = self._algorithms_across() if across else self._algorithms_down()
         return Table(
             spec.name,
-            spec.title or ", ".join(METRICS[name].title for name in spec.metrics),
+            spec.title or ", ".join(self.metrics[name].title for name in spec.metrics),
             columns,
             rows,
             self._notes(),
@@ -77,7 +77,7 @@ class _Builder:
     def _algorithms_down(self) -> tuple[list[str], list[Row], list[Row]]:
         spec, label = self.spec, self.footnotes.label
         columns = [*self.keys, "Algorithm"]
-        for title in (METRICS[metric].title for metric in spec.metrics):
+        for title in (self.metrics[metric].title for metric in spec.metrics):
             columns += [title, *(f"{title} / {label(base)}" for base in spec.baselines)]
         rows: list[Row] = []
         for case in self.cases:
@@ -98,7 +98,7 @@ class _Builder:
 
     def _compared(self, case: Case, metric_name: str) -> list[Cell]:
         """A cell for each algorithm, with the best in bold."""
-        metric = METRICS[metric_name]
+        metric = self.metrics[metric_name]
         group = [self.summaries[*case, name, metric_name] for name in self.spec.algorithms]
         means = [one.mean for one in group if one.runs]
         best = math.nan
@@ -116,7 +116,7 @@ class _Builder:
                     bold=one.runs > 0 and style.write(one.mean) == best_text,
                     remark=self._remark(one),
                     details=details | ({"winner": "; ".join(one.winners)} if one.winners else {}),
-                    timed=metric_name == "time",
+                    timed=metric.varies_by_machine,
                 )
             )
         return cells
@@ -134,18 +134,25 @@ class _Builder:
 
     def _ratio(self, case: Case, name: str, baseline: str, metric: str) -> Cell:
         value = ratio(self.summaries, case, name, baseline, metric)
-        return Cell("" if math.isnan(value) else write_ratio(value), value, timed=metric == "time")
+        return Cell(
+            "" if math.isnan(value) else write_ratio(value),
+            value,
+            timed=self.metrics[metric].varies_by_machine,
+        )
 
     def _mean_ratio(self, name: str, baseline: str, metric: str) -> Cell:
         value, used = mean_ratio(self.summaries, self.cases, name, baseline, metric)
         total = len(self.spec.datasets)
         remark = f"{used} of {total} sets" if 0 < used < total else ""
         return Cell(
-            write_ratio(value) if used else "", value, remark=remark, timed=metric == "time"
+            write_ratio(value) if used else "",
+            value,
+            remark=remark,
+            timed=self.metrics[metric].varies_by_machine,
         )
 
     def _best_in_words(self) -> str:
-        directions = {METRICS[name].higher_is_better for name in self.spec.metrics} - {None}
+        directions = {self.metrics[name].higher_is_better for name in self.spec.metrics} - {None}
         if len(directions) != 1:
             return "the best"
         return f"the best ({'highest' if directions.pop() else 'lowest'})"

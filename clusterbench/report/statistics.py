@@ -9,7 +9,7 @@ from clusterbench.analysis.scores import Scores, repeats, scores_of
 from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, is_swept, margin
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
-from clusterbench.metrics import METRICS, Metric
+from clusterbench.metrics import Metric
 from clusterbench.report.notes import Footnotes, missing_runs_notes, noise_notes, timing_notes
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
@@ -25,7 +25,7 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     scores = {
         metric: scores_of(results, summaries, metric, datasets, algorithms)
         for metric in results.measured_metrics
-        if METRICS[metric].higher_is_better is not None
+        if results.metrics[metric].higher_is_better is not None
     }
     footnotes = Footnotes(results, algorithms)
     notes = missing_runs_notes(results, datasets, algorithms)
@@ -36,8 +36,8 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     same = [f"{name} with {original}" for name, original in repeats(results).items()]
     across_notes = [f"The same data counts once: {listed(same)}.", *notes] if same else notes
     tables = [
-        _ranks_table(scores, algorithms, footnotes, across_notes),
-        _control_table(scores, results.control, footnotes, across_notes),
+        _ranks_table(results, scores, footnotes, across_notes),
+        _control_table(results, scores, footnotes, across_notes),
         _intervals_table(results, summaries, footnotes, notes),
     ]
     return [table for table in tables if table.rows]
@@ -57,8 +57,9 @@ def ranking_notes(ranking: Ranking, scores: Scores) -> list[str]:
 
 
 def _ranks_table(
-    scores: dict[str, Scores], algorithms: list[str], footnotes: Footnotes, notes: list[str]
+    results: ScoredRuns, scores: dict[str, Scores], footnotes: Footnotes, notes: list[str]
 ) -> Table:
+    algorithms = results.algorithm_names
     rankings = {metric: ranking for metric in scores if (ranking := rank(scores[metric]))}
     rows = [[Cell(footnotes.label(name))] for name in algorithms]
     footer = [[Cell("Data sets")], [Cell("Friedman p")], [Cell("Critical difference")]]
@@ -79,13 +80,15 @@ def _ranks_table(
             Cell(write_p(ranking.p), ranking.p),
             Cell(f"{ranking.critical_difference:.2f}", ranking.critical_difference),
         ]
-        for row, cell in zip(rows + footer, _of_metric(metric, column), strict=True):
+        for row, cell in zip(
+            rows + footer, _of_metric(results.metrics[metric], column), strict=True
+        ):
             row.append(cell)
         own_notes += ranking_notes(ranking, scores[metric])
     return Table(
         "statistics-ranks",
         "Average ranks over the data sets",
-        ["Algorithm", *(METRICS[metric].title for metric in rankings)],
+        ["Algorithm", *(results.metrics[metric].title for metric in rankings)],
         rows if rankings else [],
         [*dict.fromkeys(own_notes), *notes],
         footer=footer,
@@ -93,10 +96,10 @@ def _ranks_table(
 
 
 def _control_table(
-    scores: dict[str, Scores], control: str, footnotes: Footnotes, notes: list[str]
+    results: ScoredRuns, scores: dict[str, Scores], footnotes: Footnotes, notes: list[str]
 ) -> Table:
-    rows = []
-    relative = [METRICS[metric].title for metric in scores if scores[metric].is_relative]
+    control, rows = results.control, []
+    relative = [results.metrics[metric].title for metric in scores if scores[metric].is_relative]
     own_notes = [
         f"Wins, ties and losses are those of {control}, by the mean on each data set. {_UNIT}",
         "p is of Wilcoxon's two-sided signed-rank test"
@@ -106,13 +109,13 @@ def _control_table(
     for metric in scores:
         comparisons = compare(scores[metric], control)
         for one in comparisons:
-            keys = [Cell(METRICS[metric].title), Cell(footnotes.label(one.other))]
+            keys = [Cell(results.metrics[metric].title), Cell(footnotes.label(one.other))]
             findings = [
                 *map(_whole, (one.wins, one.ties, one.losses)),
                 *(Cell(write_p(p), p) for p in (one.p, one.adjusted_p)),
                 Cell(_verdict(one), bold=one.adjusted_p <= ALPHA),
             ]
-            rows.append(keys + _of_metric(metric, findings))
+            rows.append(keys + _of_metric(results.metrics[metric], findings))
         if not all(one.is_decidable for one in comparisons):
             own_notes.append(
                 f"Wilcoxon–Holm cannot reach {ALPHA} with so few data sets, whatever the results: "
@@ -145,7 +148,7 @@ def _intervals_table(
     algorithms, swept = results.algorithm_names, is_swept(cases)
     rows = [
         [*case_cells(case, swept), Cell(footnotes.label(name))]
-        + [_interval(summaries[*case, name, metric], METRICS[metric]) for metric in metrics]
+        + [_interval(summaries[*case, name, metric], results.metrics[metric]) for metric in metrics]
         for case in cases
         for name in algorithms
         if any(summaries[*case, name, metric].samples > 1 for metric in metrics)
@@ -158,7 +161,7 @@ def _intervals_table(
     return Table(
         "statistics-intervals",
         f"{1 - ALPHA:.0%} confidence intervals of the means",
-        [*keys, *(METRICS[metric].title for metric in metrics)],
+        [*keys, *(results.metrics[metric].title for metric in metrics)],
         rows,
         [note, *notes],
         keys=len(keys),
@@ -172,12 +175,12 @@ def _interval(one: Summary, metric: Metric) -> Cell:
         low = max(low, 0.0)
     text = notation(one.mean, metric).pair(low, "to", high) if math.isfinite(low) else UNDEFINED
     details = {"low": low, "high": high, "samples": one.samples}
-    timed = metric.name == "time"
+    timed = metric.varies_by_machine
     return Cell(text if one.runs else gap(one), one.mean, details=details, timed=timed)
 
 
-def _of_metric(metric: str, cells: list[Cell]) -> list[Cell]:
-    return [replace(cell, timed=metric == "time") for cell in cells]
+def _of_metric(metric: Metric, cells: list[Cell]) -> list[Cell]:
+    return [replace(cell, timed=metric.varies_by_machine) for cell in cells]
 
 
 def _whole(number: int) -> Cell:

@@ -5,7 +5,6 @@ import math
 from clusterbench.analysis.summary import Summaries, cases_of
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
-from clusterbench.metrics import METRICS
 from clusterbench.report.numbers import UNDEFINED
 from clusterbench.report.results_table import results_table
 from clusterbench.report.table import Cell, Table
@@ -29,7 +28,8 @@ def headline_tables(results: ScoredRuns, tables: list[Table]) -> list[Table]:
     # One table of each kind says the most: the time, a metric with the classes and one without.
     kinds: dict[tuple[str, bool], Table] = {}
     for table in tables:
-        kinds.setdefault((METRICS[table.name].unit, METRICS[table.name].needs_classes), table)
+        metric = results.metrics[table.name]
+        kinds.setdefault((metric.unit, metric.needs_classes), table)
     return list(kinds.values())
 
 
@@ -58,7 +58,7 @@ def _usual_tables(results: ScoredRuns, summaries: Summaries) -> list[TableSpec]:
     """The data sets, and a table for each metric; for one data set, all the metrics in one."""
     datasets = results.dataset_names
     algorithms = results.algorithm_names + [group.name for group in results.best_of]
-    metrics = results.measured_metrics or results.metrics[:1]
+    metrics = results.measured_metrics or list(results.metrics)[:1]
     if len(cases_of(summaries, datasets)) == 1:
         contents = {"results": metrics}
     else:

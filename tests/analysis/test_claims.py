@@ -13,7 +13,7 @@ from tests.report.made import make_results, results_of, run
 
 def judge(results, **fields):
     datasets = list(results.runs["dataset"].unique())
-    base = {"says": "it", "where": "p. 1", "metric": results.metrics[0], "algorithm": "a"}
+    base = {"says": "it", "where": "p. 1", "metric": next(iter(results.metrics)), "algorithm": "a"}
     (judgement,) = judge_claims(
         [Claim(**base, datasets=datasets, **fields)], results, summarise(results)
     )

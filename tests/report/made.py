@@ -9,6 +9,7 @@ from clusterbench.analysis.summary import summarise
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import PlotSpec, TableSpec
 from clusterbench.experiment.scored_runs import DataInfo, Labelling, ScoredRuns
+from clusterbench.metrics import METRICS
 from clusterbench.report.figures import draw_figures
 from clusterbench.report.statistics import build_statistics
 from clusterbench.report.tables import build_tables
@@ -61,7 +62,8 @@ def make_results(rows, metrics, data=None, **fields):
         "best_of": [], "notes": {}, "control": runs["algorithm"].iloc[0],
         "provenance": {"Seeds": "0 to 29"},
     }  # fmt: skip
-    return ScoredRuns(runs=runs, metrics=list(metrics), datasets=datasets, **defaults | fields)
+    metrics = {name: METRICS[name] for name in metrics}
+    return ScoredRuns(runs=runs, metrics=metrics, datasets=datasets, **defaults | fields)
 
 
 def results_of(metric, values, **fields):
@@ -89,7 +91,7 @@ def _filled(results):
 
 
 def table_spec(results, **fields):
-    return TableSpec(**{"name": "t", "metrics": results.metrics} | _filled(results) | fields)
+    return TableSpec(**{"name": "t", "metrics": list(results.metrics)} | _filled(results) | fields)
 
 
 def plot_spec(results, **fields):

@@ -171,7 +171,8 @@ def test_the_table_of_data_sets():
 def test_the_usual_tables_skip_empty_metrics_and_few_are_printed():
     results = study(seeds=2)
     runs = results.runs.assign(ch=1.0, ri=1.0, iterations=math.nan)
-    results = replace(results, runs=runs, metrics=["cost", "time", "iterations", "ch", "ari", "ri"])
+    names = ["cost", "time", "iterations", "ch", "ari", "ri"]
+    results = replace(results, runs=runs, metrics={name: METRICS[name] for name in names})
     tables = tables_of(results)
     assert [table.name for table in tables] == ["datasets", "cost", "time", "ch", "ari", "ri"]
     assert [table.name for table in headline_tables(results, tables)] == ["cost", "time", "ari"]

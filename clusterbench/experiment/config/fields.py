@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from clusterbench.errors import unknown_name
 from clusterbench.experiment.config.document import typed
 from clusterbench.metrics import METRICS
 
@@ -39,12 +38,6 @@ def whole(value: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
-def _known_metric(name: str) -> str:
-    if name not in METRICS:
-        raise ValueError(unknown_name("metric", name, METRICS))
-    return name
-
-
 def _file_stem(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]{0,99}", name):
         raise ValueError(
@@ -64,9 +57,8 @@ Names = Annotated[
     AfterValidator(distinct),
 ]
 FileStem = Annotated[str, AfterValidator(_file_stem)]
-MetricName = Annotated[
-    str, Field(json_schema_extra={"enum": list(METRICS)}), AfterValidator(_known_metric)
-]
+MetricName = Annotated[Name, Field(examples=list(METRICS))]
+"""One of the experiment's metrics, as `References` checks."""
 MetricNames = Annotated[
     list[MetricName],
     BeforeValidator(as_list, json_schema_input_type=MetricName | list[MetricName]),

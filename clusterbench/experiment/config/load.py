@@ -13,6 +13,7 @@ from clusterbench.experiment.config.members import Member, by_name, spell_out
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
+from clusterbench.metrics import METRICS, Metric
 
 MAX_RUNS = 1_000_000
 
@@ -25,6 +26,7 @@ class Experiment:
     algorithms: list[Algorithm]
     datasets: list[Member]
     """The specs of `config.datasets`, one a data set, each with the entry that it came from."""
+    metrics: dict[str, Metric]
 
     @property
     def name(self) -> str:
@@ -81,7 +83,8 @@ def load_experiment(source: Path | Document) -> Experiment:
     _check_size(problems, config, algorithms)
     config = References(problems, config, families, by_name(datasets)).spelt_out()
     problems.raise_any()
-    return Experiment(document, config, algorithms, datasets)
+    metrics = {name: METRICS[name] for name in config.metric_names}
+    return Experiment(document, config, algorithms, datasets, metrics)
 
 
 def _check_distinct(problems: Problems, key: str, names: list[str]) -> None:

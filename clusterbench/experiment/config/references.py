@@ -10,6 +10,7 @@ from clusterbench.experiment.config.document import Place
 from clusterbench.experiment.config.outputs import BestOf, Output, PlotSpec, TableSpec
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.schema import Config
+from clusterbench.metrics import METRICS
 
 AnyOutput = TypeVar("AnyOutput", bound=Output)
 
@@ -62,7 +63,7 @@ class References:
         table = self._output(table, self.columns, place)
         shown = {name: self.columns[name] for name in self.columns if self._within(name, table)}
         baselines = self._expand(table.baselines, shown, (*place, "baselines"))
-        metrics = table.metrics or self.config.metrics
+        metrics = table.metrics or self.config.metric_names
         return table.model_copy(update={"metrics": metrics, "baselines": baselines})
 
     def _within(self, name: str, table: TableSpec) -> bool:
@@ -113,5 +114,10 @@ class References:
 
     def _check_metrics(self, names: list[str], place: Place) -> None:
         for index, name in enumerate(names):
-            if name not in self.config.metrics:
-                self.problems.add((*place, index), f"add {name!r} to the experiment's 'metrics'")
+            if name in self.config.metric_names:
+                continue
+            if name in METRICS:
+                problem = f"add {name!r} to the experiment's 'metrics'"
+            else:
+                problem = unknown_name("metric", name, self.config.metric_names)
+            self.problems.add((*place, index), problem)

@@ -10,7 +10,6 @@ from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.config.dataset_entry import DatasetEntry
 from clusterbench.experiment.config.fields import (
     Count,
-    MetricNames,
     Name,
     Names,
     Section,
@@ -19,10 +18,10 @@ from clusterbench.experiment.config.fields import (
     distinct,
     whole,
 )
+from clusterbench.experiment.config.metric_entry import DEFAULT_METRICS, MetricEntries
 from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
 
 MAX_SEEDS = 100_000
-DEFAULT_METRICS = ["cost", "time", "iterations", "ch", "accuracy", "ari", "ri", "mirkin"]
 
 Seed = Annotated[int, Field(strict=True, ge=0, lt=2**32), Whole]
 
@@ -62,10 +61,14 @@ class Config(Section):
     """The seconds that one fit may take. Default: no limit."""
     datasets: list[DatasetEntry] = Field(min_length=1)
     algorithms: list[AlgorithmEntry] = Field(min_length=1)
-    metrics: MetricNames = Field(default=DEFAULT_METRICS, min_length=1)
+    metrics: MetricEntries = Field(default=DEFAULT_METRICS, min_length=1)
     control: Name | None = None
     """The algorithm to test against the others. Default: your own, or else the first."""
     best_of: list[BestOf] = []
     tables: list[TableSpec] | None = None
     plots: list[PlotSpec] | None = None
     claims: list[Claim] = []
+
+    @property
+    def metric_names(self) -> list[str]:
+        return [metric.name for metric in self.metrics]

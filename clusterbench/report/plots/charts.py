@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clusterbench.analysis.summary import Case, Summary, is_swept
-from clusterbench.metrics import METRICS, Metric
+from clusterbench.metrics import Metric
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.chart_grid import chart_grid
 from clusterbench.report.plots.metric_axis import set_log_time_xaxis, set_metric_yaxis
@@ -23,7 +23,7 @@ ByAlgorithm = Mapping[str, Summary]
 
 
 def bars_figure(plot: Plot) -> Figure:
-    metric, key = METRICS[plot.spec.metric], "Bars are means; whiskers are ± one sd."
+    metric, key = plot.results.metrics[plot.spec.metric], "Bars are means; whiskers are ± one sd."
     figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, metric.title)
     for axes, case in zip(charts, plot.cases, strict=True):
         draw_bars(axes, plot.scores(case, metric.name), metric, marks)
@@ -49,7 +49,7 @@ def draw_bars(axes: Axes, scores: ByAlgorithm, metric: Metric, marks: Marks) -> 
 
 
 def spread_figure(plot: Plot) -> Figure:
-    metric, runs = METRICS[plot.spec.metric], plot.results.runs
+    metric, runs = plot.results.metrics[plot.spec.metric], plot.results.runs
     key = (
         f"Each dot is a run (at most {_MOST_DOTS}, evenly spaced by rank); the line is the median."
     )
@@ -81,22 +81,25 @@ def cost_time_figure(plot: Plot) -> Figure:
     key = "Means, with ± one sd of the cost; lower left is better."
     figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, "Cost", "Time (log scale)")
     for axes, case in zip(charts, plot.cases, strict=True):
-        draw_cost_time(axes, plot.scores(case, "cost"), plot.scores(case, "time"), marks)
+        costs, times = plot.scores(case, "cost"), plot.scores(case, "time")
+        draw_cost_time(axes, costs, times, plot.results.metrics["cost"], marks)
     return figure
 
 
-def draw_cost_time(axes: Axes, costs: ByAlgorithm, times: ByAlgorithm, marks: Marks) -> None:
+def draw_cost_time(
+    axes: Axes, costs: ByAlgorithm, times: ByAlgorithm, cost: Metric, marks: Marks
+) -> None:
     for name, mean, sd in zip(costs, *_means_and_sds(costs.values()), strict=True):
         time = times[name].mean
         axes.plot([time, time], [max(mean - sd, 0), mean + sd], color=marks[name]["color"], lw=0.8)
         axes.plot(time, mean, **marks[name])
     axes.margins(0.1)
     set_log_time_xaxis(axes)
-    set_metric_yaxis(axes, METRICS["cost"])
+    set_metric_yaxis(axes, cost)
 
 
 def by_k_figure(plot: Plot) -> Figure:
-    metric, key = METRICS[plot.spec.metric], "Means, in a band of ± one sd."
+    metric, key = plot.results.metrics[plot.spec.metric], "Means, in a band of ± one sd."
     datasets = list(dict.fromkeys(dataset for dataset, _ in plot.cases))
     figure, charts, marks = chart_grid(plot, datasets, key, metric.title, "k")
     for axes, dataset in zip(charts, datasets, strict=True):

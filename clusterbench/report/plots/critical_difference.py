@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import ALPHA
-from clusterbench.metrics import METRICS
 from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import write_p
 from clusterbench.report.plots.figure import new_figure
@@ -28,8 +27,9 @@ def critical_difference_figure(plot: Plot) -> Figure:
     ranking = rank(scores)
     assert ranking
     footnotes = Footnotes(results, ranking.ranks)
+    metric = results.metrics[spec.metric]
     notes = [
-        f"Average rank by {METRICS[spec.metric].title} over {len(ranking.datasets)} data sets; "
+        f"Average rank by {metric.title} over {len(ranking.datasets)} data sets; "
         f"1 is the best. Friedman p: {write_p(ranking.p)}.",
         f"A bar joins algorithms that do not differ significantly (Nemenyi, at {ALPHA}).",
         *ranking_notes(ranking, scores),
