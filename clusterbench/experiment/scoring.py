@@ -23,7 +23,8 @@ def score_runs(cache: Cache) -> ScoredRuns:
         outcome = _outcome(run, cache)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
         remarks = (outcome.timing, outcome.serial, outcome.message)
-        rows.append((*identity, outcome.status, *scorers[run.case].score(outcome), *remarks))
+        scores = scorers[run.case].score(outcome, run.k if run.algorithm.k_name else None)
+        rows.append((*identity, outcome.status, *scores, *remarks))
     columns = [*IDENTITY, "status", *experiment.metrics, *COUNTS, "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", *COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)

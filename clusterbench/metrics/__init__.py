@@ -1,7 +1,7 @@
 """The metrics, each with its name, its direction, how it is compared and its format."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,6 +34,11 @@ class Metric:
     """Whether equal labels on the same data give equal values, so that a score can be reused."""
     varies_by_machine: bool = False
     """Whether it differs from run to run, so that a check against earlier results ignores it."""
+
+    def best(self, values: Iterable[float]) -> float:
+        """The best of those that are defined; NaN if none is."""
+        defined = (float(value) for value in values if not math.isnan(value))
+        return (max if self.higher_is_better else min)(defined, default=math.nan)
 
 
 def _time(clustering: Clustering) -> float:

@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.plan import make_plan
+from clusterbench.experiment.scorer import Scorer
 from clusterbench.experiment.scoring import score_runs
 from clusterbench.experiment.store import scratch_store
 from clusterbench.metrics import METRICS, Clustering
@@ -78,3 +80,23 @@ def test_kept_scores_follow_the_noise_rule_and_the_references_noise(tmp_path):
         assert ari("nearest") < ari("singletons") < 1
         assert ari("singletons", "noise_class: 0") == 1
         assert len(store.names("scores")) == 4
+
+
+def test_a_run_is_scored_against_the_references_that_have_its_k(tmp_path):
+    config = tmp_path / "study.yaml"
+    config.write_text("{datasets: [iris], algorithms: [kmeans], metrics: [ari, mirkin]}")
+    experiment = load_experiment(config)
+    (case,) = make_plan(experiment, tmp_path).cases
+    rows = np.arange(150)
+    species, halves, stripes = rows // 50, rows // 75, rows % 3
+    noisy_stripes = np.where(rows < 20, -1, stripes)
+    case = replace(case, data=replace(case.data, other_references=(halves, noisy_stripes)))
+
+    def scores(labels, k):
+        return scorer.score(Outcome(OK, seconds=1.0, labels=labels), k)[:2]
+
+    with scratch_store() as store:
+        scorer = Scorer(case, experiment.metrics, "group", store)
+        assert scores(species, 3) == scores(stripes, 3) == [1, 0]
+        assert scores(halves, 2) == scores(halves, 7) == scores(halves, None) == [1, 0]
+        assert scores(halves, 3)[0] == pytest.approx(adjusted_rand_score(species, halves))
