@@ -105,7 +105,7 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
             "has no complete row; leave out the emptiest columns with the option `drop`"
         )
     dataset = Dataset(
-        features[records],
+        features if records.all() else features[records],
         tuple(table.names[column] for column in numbers),
         None if classes is None else classes[records],
         source,

@@ -26,7 +26,7 @@ SPACE = " "
 
 HEAD_BYTES = 1_000_000
 """How much of a file shows the way that it is written."""
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 20_000
 """Cells are handed to Arrow in batches, since Python's strings take five times the memory."""
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -91,7 +91,8 @@ def to_columns(
         if not cells:
             break
         check_shape(len(line_numbers), width)
-        batches.append([pa.array(cells[column::width], pa.string()) for column in range(width)])
+        batch = pa.array(cells, pa.string())
+        batches.append([batch[column::width] for column in range(width)])
     if not batches:
         raise InputError("has no rows of data")
     columns = [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]

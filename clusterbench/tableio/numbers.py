@@ -121,7 +121,7 @@ def _ambiguous_row(text: Column, separator: str) -> int | None:
 
 
 def _bare_fraction(text: Column, values: np.ndarray) -> int | None:
-    is_percentage = matches(text, "%", among=np.isfinite(values))
+    is_percentage = pc.match_substring(text, "%").to_numpy() & np.isfinite(values)
     rows = np.flatnonzero(~is_percentage & (values != 0) & (np.abs(values) < 1))
     return int(rows[0]) if len(rows) and is_percentage.any() else None
 
