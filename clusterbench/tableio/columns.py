@@ -94,11 +94,12 @@ def _why_an_id(table: UserTable, column: int, values: np.ndarray) -> str | None:
         return "it holds the clusters of an earlier run"
     if _ID_NAME.fullmatch(name):
         return "its name says that it is an id"
-    if _ID_NAME_IF_DISTINCT.fullmatch(name):
-        if _are_distinct(values):
-            return "it looks like an id: its whole numbers all differ"
-        if len(values) >= 20 and np.mean(np.diff(values) == 1) >= 0.8:
-            return "it numbers the rows, starting again at times"
+    name_hints = _ID_NAME_IF_DISTINCT.fullmatch(name)
+    if name_hints and _are_distinct(values):
+        return "it looks like an id: its whole numbers all differ"
+    lacks_name = table.header is not None and not table.header[column].strip()
+    if (name_hints or lacks_name) and len(values) >= 20 and np.mean(np.diff(values) == 1) >= 0.8:
+        return "it numbers the rows, starting again at times"
     if len(table.columns) == 1 or _is_coordinate(table, column):
         return None
     if _numbers_the_rows(values, is_first=column == 0):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -52,7 +53,8 @@ def read_numbers(table: UserTable, columns: Sequence[int]) -> tuple[dict[int, Nu
         ambiguous = None if mark else _ambiguous_row(text, table.style.separator)
         return Numbers(values, words, ambiguous, _bare_fraction(text, values))
 
-    return {column: read(column) for column in columns}, common or "."
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return dict(zip(columns, pool.map(read, columns), strict=True)), common or "."
 
 
 def with_numbers(table: UserTable) -> Iterator[tuple[Column, np.ndarray | None]]:

@@ -37,7 +37,9 @@ def find_records(table: UserTable, numbers: dict[int, Numbers]) -> tuple[np.ndar
         records[subtotals] = False
 
     end = table.n_rows
-    last_rows = takewhile(lambda row: _is_bare_further_right(numbers, row), range(end - 1, 0, -1))
+    last_rows = takewhile(
+        lambda row: _has_no_number_further_right(numbers, row), range(end - 1, 0, -1)
+    )
     if n_notes := count_notes((_cells(table, row) for row in last_rows), len(_cells(table, 0))):
         end -= n_notes
         first_note = quoted(table.cell(end, 0))
@@ -84,7 +86,11 @@ def _cells(table: UserTable, row: int) -> list[str]:
     return [table.cell(row, column) for column in range(min(len(table.columns), _LEADING_COLUMNS))]
 
 
-def _is_bare_further_right(numbers: dict[int, Numbers], row: int) -> bool:
+def _has_no_number(numbers: dict[int, Numbers], row: int) -> bool:
+    return all(np.isnan(n.values[row]) for n in numbers.values())
+
+
+def _has_no_number_further_right(numbers: dict[int, Numbers], row: int) -> bool:
     """Whether the row has no number beyond the cells that `_cells` gives."""
     return all(np.isnan(n.values[row]) for i, n in numbers.items() if i >= _LEADING_COLUMNS)
 
@@ -105,10 +111,16 @@ def _count_headings(table: UserTable, numbers: dict[int, Numbers]) -> int:
     for row in range(min(_HEADING_ROWS, table.n_rows - 1)):
         cells = _cells(table, row)
         follows_header = row == n_headings
-        if is_word(cells[0]) and not filled(cells[1:]) and _is_bare_further_right(numbers, row):
+        if (
+            is_word(cells[0])
+            and not filled(cells[1:])
+            and _has_no_number_further_right(numbers, row)
+        ):
             is_heading = (has_levels and row == 1) or (follows_header and (row > 0 or has_index))
         else:
-            is_heading = follows_header and has_levels and has_index and not cells[0].strip()
+            is_level = has_index and not cells[0].strip()
+            names_index = row > 0 and _has_no_number(numbers, row)
+            is_heading = follows_header and has_levels and (is_level or names_index)
         if is_heading or (follows_header and _holds_units(table, numbers, row)):
             n_headings = row + 1
     return n_headings
@@ -116,7 +128,7 @@ def _count_headings(table: UserTable, numbers: dict[int, Numbers]) -> int:
 
 def _holds_units(table: UserTable, numbers: dict[int, Numbers], row: int) -> bool:
     """Whether the row has only dashes, or words where numbers belong."""
-    if not all(np.isnan(n.values[row]) for n in numbers.values()):
+    if not _has_no_number(numbers, row):
         return False
     if all(map(_DASHES.fullmatch, _cells(table, row))):
         return True

@@ -260,3 +260,13 @@ def test_the_limit_of_a_cell_holds_in_every_row(read, n_before):
     assert len(values(read(f"{head}2.5,{'é' * 131_072}\n"))) == n_before + 1
     with pytest.raises(InputError, match=f"line {n_before + 2}: .*too long"):
         read(f"{head}2.5,{'a' * 131_073}\n")
+
+
+def test_an_index_that_was_moved_to_the_right_is_left_out(read):
+    file = read("a,b,\n" + "".join(f"{row}.5,{row % 7}.5,{row % 10}\n" for row in range(30)))
+    assert file.dataset.feature_names == ("a", "b")
+
+
+def test_the_name_of_an_index_is_a_heading_in_any_column(read):
+    file = read("a,a,b,b,\nmin,max,min,max,\n,,,,shop\n1.5,2,3,4,s0\n5.5,6,7,8,s1\n")
+    assert values(file) == [[1.5, 2, 3, 4], [5.5, 6, 7, 8]]

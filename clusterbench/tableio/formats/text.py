@@ -3,10 +3,12 @@
 import gzip
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from clusterbench.errors import InputError
@@ -159,18 +161,22 @@ def write_text(table: UserTable, name: str, clusters: Column, path: Path, suffix
         separator = ";" if decimal == "," else ","
     columns = [*table.columns, clusters]
     step = max(1_000, _BATCH_CELLS // len(columns))
+
+    def batch(start: int) -> str:
+        parts = [column[start : start + step] for column in columns]
+        return _joined(parts, separator, style.newline)
+
     is_packed = path.suffix.lower() == ".gz"
     with (
         path.open("wb") as file,
         gzip.GzipFile("", "wb", 1, file, mtime=0) if is_packed else file as stream,
         io.TextIOWrapper(stream, style.encoding, newline="") as text,
+        ThreadPoolExecutor(pa.cpu_count()) as pool,
     ):
         if table.header is not None:
             headings = [text_column([heading]) for heading in [*table.header, name]]
             text.write(_joined(headings, separator, style.newline))
-        for start in range(0, table.n_rows, step):
-            batch = [column[start : start + step] for column in columns]
-            text.write(_joined(batch, separator, style.newline))
+        text.writelines(pool.map(batch, range(0, table.n_rows, step)))
 
 
 def _joined(columns: list[Column], separator: str, newline: str) -> str:
