@@ -1,4 +1,4 @@
-"""What becomes of records with a number missing."""
+"""Missing values: refused, dropped with their rows, or imputed."""
 
 import numpy as np
 

@@ -21,7 +21,7 @@ _PROSE = re.compile(rf"(?i){_NOTE}(:|$)|\s*([#*%]|```|.*: |(\S+ +){{3}})")
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     header: list[str] | None
     start: int
     """The index of the first row of data."""
@@ -35,7 +35,7 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> Layout:
+def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> FileLayout:
     """`sample` holds the first rows that are not blank, by their lines."""
     if not sample:
         raise InputError("is empty")
@@ -77,7 +77,7 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> Layout:
         notes.append(f"Skipped {count(skipped, 'line')} above the table, from {_shown(rows[0])}.")
     if at is None:
         notes.append("Read without a header, so the columns are named by their numbers, from 1.")
-        return Layout(None, top, width, notes)
+        return FileLayout(None, top, width, notes)
 
     header, data = list(rows[at]), rows[at + 1 :]
     if header[0] == "#" and len(header) == width + 1:  # as NumPy writes it
@@ -86,7 +86,7 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> Layout:
         header.insert(0, "")
         notes.append("The header is one name short, so the first column is named 1.")
     header += [""] * (width - len(header))
-    return Layout(header, at + 1, len(header), notes)
+    return FileLayout(header, at + 1, len(header), notes)
 
 
 def count_notes(last_rows: Iterable[Row], width: int) -> int:
