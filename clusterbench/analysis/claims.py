@@ -33,7 +33,8 @@ class Judgement(NamedTuple):
 
     @property
     def timed(self) -> bool:
-        return self.claim.metric == "time"
+        metric = self.results.metrics.get(self.claim.metric or "")
+        return metric.varies_by_machine if metric else self.claim.metric == "time"
 
 
 def judge_claims(

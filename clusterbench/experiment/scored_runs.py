@@ -63,7 +63,7 @@ class ScoredRuns:
     provenance: Mapping[str, str]
     """Versions, seeds and the like, by heading."""
     noise_rule: NoiseRule = "group"
-    """How ARI, RI, Mirkin and NMI read the rows that an algorithm labelled as noise."""
+    """How the scores of pairs and of information read the rows labelled as noise."""
 
     @property
     def dataset_names(self) -> list[str]:

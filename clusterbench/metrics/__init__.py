@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from clusterbench.metrics import agreement, compactness, silhouette
+from clusterbench.metrics import agreement, compactness, matching, silhouette
+from clusterbench.metrics.centroid_index import centroid_index
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.contingency import Contingency
 
 __all__ = ["METRICS", "Clustering", "Metric"]
+
+NoiseReading = Literal["by rule", "wrong", "nearest"]
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,9 @@ class Metric:
     needs_classes: bool = False
     is_relative: bool = False
     """Whether its size depends on the data's, so that across data sets only proportions compare."""
-    noise: Literal["by rule", "wrong", "nearest"] | None = None
+    noise: NoiseReading | None = None
     """How it reads rows labelled as noise: by the clustering's `noise_rule`, as wrong, or as part
-    of the nearest cluster. None if it does not score the labels."""
+    of the nearest cluster. None if it does not score the clusters."""
     unit: str = ""
     decimals: int | None = None
     """None asks for significant digits."""
@@ -53,15 +56,30 @@ def _outliers(clustering: Clustering) -> float:
     return float(clustering.n_noise if clustering.outliers is None else clustering.outliers)
 
 
-def _against_classes(
-    name: str, title: str, index: Callable[[Contingency], float], higher_is_better: bool = True
+def _memory(clustering: Clustering) -> float:
+    return math.nan if clustering.memory is None else float(clustering.memory)
+
+
+def _external(
+    name: str,
+    title: str,
+    score: Callable[[Clustering], float],
+    noise: NoiseReading | None,
+    higher_is_better: bool = True,
+    decimals: int = 4,
 ) -> Metric:
     def compute(clustering: Clustering) -> float:
-        return index(clustering.contingency) if clustering.has_class.any() else math.nan
+        return score(clustering) if clustering.has_class.any() else math.nan
 
     return Metric(
-        name, title, compute, higher_is_better, needs_classes=True, noise="by rule", decimals=4
+        name, title, compute, higher_is_better, needs_classes=True, noise=noise, decimals=decimals
     )
+
+
+def _of_table(
+    name: str, title: str, index: Callable[[Contingency], float], higher_is_better: bool = True
+) -> Metric:
+    return _external(name, title, lambda one: index(one.contingency), "by rule", higher_is_better)
 
 
 METRICS: dict[str, Metric] = {
@@ -86,6 +104,16 @@ METRICS: dict[str, Metric] = {
             varies_by_machine=True,
         ),
         Metric(
+            "memory",
+            "Memory",
+            _memory,
+            higher_is_better=False,
+            is_relative=True,
+            unit="B",
+            from_labels=False,
+            varies_by_machine=True,
+        ),
+        Metric(
             "iterations",
             "Iterations",
             _iterations,
@@ -102,19 +130,24 @@ METRICS: dict[str, Metric] = {
             is_relative=True,
             noise="nearest",
         ),
-        Metric(
-            "accuracy",
-            "Accuracy",
-            agreement.accuracy,
-            higher_is_better=True,
-            needs_classes=True,
-            noise="wrong",
-            decimals=4,
+        _external("accuracy", "Accuracy", matching.accuracy, "wrong"),
+        _external("nca", "NCA", matching.normalised_clustering_accuracy, "wrong"),
+        _external("purity", "Purity", matching.purity, "wrong"),
+        _of_table("ari", "ARI", agreement.adjusted_rand),
+        _of_table("ri", "RI", agreement.rand),
+        _of_table("mirkin", "Mirkin", agreement.mirkin, higher_is_better=False),
+        _of_table("nmi", "NMI", agreement.normalised_mutual_information),
+        _of_table("ami", "AMI", agreement.adjusted_mutual_information),
+        _of_table("fowlkes_mallows", "Fowlkes–Mallows", agreement.fowlkes_mallows),
+        _external(
+            "centroid_index",
+            "Centroid index",
+            centroid_index,
+            "nearest",
+            higher_is_better=False,
+            decimals=2,
         ),
-        _against_classes("ari", "ARI", agreement.adjusted_rand),
-        _against_classes("ri", "RI", agreement.rand),
-        _against_classes("mirkin", "Mirkin", agreement.mirkin, higher_is_better=False),
-        _against_classes("nmi", "NMI", agreement.normalised_mutual_information),
+        _external("noise_f1", "Noise F1", agreement.noise_f1, noise=None),
         Metric(
             "silhouette",
             "Silhouette",

@@ -7,40 +7,6 @@ import numpy as np
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.contingency import Contingency
 
-_MAX_DENSE_CELLS = 1 << 18
-
-
-def accuracy(clustering: Clustering) -> float:
-    """The share of rows in the best one-to-one matching of clusters to classes. Noise is wrong."""
-    n = int(np.count_nonzero(clustering.has_class))
-    return _best_matching(clustering.kept_contingency) / n if n else math.nan
-
-
-def _best_matching(table: Contingency) -> int:
-    from scipy.optimize import linear_sum_assignment
-
-    shape = len(table.cluster_sizes), len(table.class_sizes)
-    if shape[0] * shape[1] > _MAX_DENSE_CELLS:
-        return _best_sparse_matching(table)
-    dense = np.zeros(shape)
-    dense.put(table.cells, table.counts)
-    return int(dense[linear_sum_assignment(dense, maximize=True)].sum())
-
-
-def _best_sparse_matching(table: Contingency) -> int:
-    from scipy.sparse import csr_array, eye_array, hstack
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    clusters, classes = np.divmod(table.cells, len(table.class_sizes))
-    graph = csr_array((table.counts + 1.0, (clusters.astype(np.int32), classes.astype(np.int32))))
-    graph = graph.T if graph.shape[0] > graph.shape[1] else graph
-    # The solver must match every row, so each gets a spare column that stands for "unmatched".
-    # All weights are one too high, since a weight of zero would be no edge.
-    graph = hstack([graph, eye_array(graph.shape[0])], format="csr")
-    return (
-        int(graph[min_weight_full_bipartite_matching(graph, maximize=True)].sum()) - graph.shape[0]
-    )
-
 
 def mirkin(table: Contingency) -> float:
     """The share of pairs of rows that one partition joins and the other separates."""
@@ -60,12 +26,37 @@ def adjusted_rand(table: Contingency) -> float:
     return 1.0 if best == chance else (2 * total * same_both - chance) / (best - chance)
 
 
+def fowlkes_mallows(table: Contingency) -> float:
+    """The geometric mean of the precision and the recall of the pairs that are joined."""
+    _, same_cluster, same_class, same_both = table.pairs
+    return same_both / math.sqrt(same_cluster * same_class) if same_both else 0.0
+
+
 def normalised_mutual_information(table: Contingency) -> float:
     """Mutual information over the arithmetic mean of the two entropies."""
     separate = _entropy(table.cluster_sizes) + _entropy(table.class_sizes)
     if separate == 0:
         return 1.0
     return min(max(2 * (separate - _entropy(table.counts)) / separate, 0.0), 1.0)
+
+
+def adjusted_mutual_information(table: Contingency) -> float:
+    """The same, with the mutual information that is expected by chance taken from both."""
+    from clusterbench.kernels.expected_information import expected_mutual_information
+
+    if len(table.cells) == len(table.cluster_sizes) == len(table.class_sizes):
+        return 1.0  # The partitions are equal. If chance makes them so, the formula gives 0 / 0.
+    separate = _entropy(table.cluster_sizes) + _entropy(table.class_sizes)
+    chance = expected_mutual_information(table.cluster_sizes, table.class_sizes)
+    return (separate - _entropy(table.counts) - chance) / (separate / 2 - chance)
+
+
+def noise_f1(clustering: Clustering) -> float:
+    """The harmonic mean of the precision and the recall with which the reference noise is found."""
+    is_noise = ~clustering.has_class
+    n_true = np.count_nonzero(is_noise)
+    n_found = np.count_nonzero(is_noise & clustering.noise)
+    return 2 * n_found / (n_true + clustering.n_noise) if n_true else math.nan
 
 
 def _entropy(sizes: np.ndarray) -> float:

@@ -43,8 +43,10 @@ class Clustering:
     reference_noise: np.ndarray | None = None
     """True for the rows that belong to no class."""
     noise_rule: NoiseRule = "group"
-    """How ARI, RI, Mirkin and NMI read the rows labelled `NOISE`: as one more cluster, as a
-    cluster each, or as part of the cluster with the nearest mean."""
+    """How the scores of pairs and of information read the rows labelled `NOISE`: as one more
+    cluster, as a cluster each, or as part of the cluster with the nearest mean."""
+    memory: float | None = None
+    """The fit's peak, in bytes."""
 
     def __post_init__(self) -> None:
         if self.noise_rule not in get_args(NoiseRule):
@@ -108,28 +110,32 @@ class Clustering:
         return ~np.asarray(self.reference_noise, bool)
 
     @cached_property
+    def labels_by_rule(self) -> np.ndarray:
+        """The labels, with the method's noise read by `noise_rule`."""
+        if self.noise_rule == "singletons":
+            return self._with_noise_as(len(self.kept.sizes) + np.arange(self.n_noise)).codes
+        return np.asarray(self.labels) if self.noise_rule == "group" else self.clusters.codes
+
+    @cached_property
     def contingency(self) -> Contingency:
-        """Clusters against classes, with the method's noise read by `noise_rule`."""
-        if self.noise_rule == "group":
-            labels = np.asarray(self.labels)
-        elif self.noise_rule == "singletons":
-            labels = self._with_noise_as(len(self.kept.sizes) + np.arange(self.n_noise)).codes
-        else:
-            labels = self.clusters.codes
-        return self._cross(labels, self.has_class)
+        return cross(group(self._with_class(self.labels_by_rule)), self._class_groups)
 
     @cached_property
     def kept_contingency(self) -> Contingency:
-        """The same table without the rows that the method labelled as noise."""
+        """The same table with the method's noise in no cell, but still in the classes' sizes."""
         if not self.n_noise:
             return self.contingency
-        return self._cross(np.asarray(self.labels), self.has_class & ~self.noise)
+        classes, is_kept = self._class_groups, ~self._with_class(self.noise)
+        clusters = group(self._with_class(self.labels)[is_kept])
+        return cross(clusters, Groups(classes.codes[is_kept], classes.sizes))
 
-    def _cross(self, labels: np.ndarray, rows: np.ndarray) -> Contingency:
-        classes = np.asarray(self.classes)
-        if not rows.all():
-            labels, classes = labels[rows], classes[rows]
-        return cross(group(labels), group(classes))
+    @cached_property
+    def _class_groups(self) -> Groups:
+        return group(self._with_class(self.classes))
+
+    def _with_class(self, values: np.ndarray | None) -> np.ndarray:
+        values = np.asarray(values)
+        return values if self.reference_noise is None else values[self.has_class]
 
     def _with_noise_as(self, codes_of_noise: np.ndarray | int) -> Groups:
         codes = np.empty(len(self.labels), np.intp)

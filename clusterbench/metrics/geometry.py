@@ -98,10 +98,14 @@ def _sum_by_cluster(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray
 
 
 def nearest_mean(points: np.ndarray, clusters: Moments) -> np.ndarray:
+    origin = middle(clusters.anchors)
+    return nearest(points, clusters.means_from(origin), origin)
+
+
+def nearest(points: np.ndarray, means: np.ndarray, origin: np.ndarray | float = 0) -> np.ndarray:
+    """For each point, the index of the nearest of the `means`, which are measured from `origin`."""
     from scipy.spatial.distance import cdist
 
-    origin = middle(clusters.anchors)
-    means = clusters.means_from(origin)
     return np.concatenate(
         [
             cdist(points[rows] - origin, means, "sqeuclidean").argmin(axis=1)

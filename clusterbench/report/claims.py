@@ -30,7 +30,7 @@ def claims_table(
         for one in judgements
     ]
     notes = [_MEANING, *_calibrated_notes(judgements)]
-    notes += [_TIMES] * any(one.timed for one in judgements)
+    notes += [_TIMES] * any(one.claim.metric == "time" for one in judgements)
     notes += dict.fromkeys(note for one in judgements for note in _noise_notes(one))
     columns = ["Claim", "Where", "Published", "Measured", "Verdict"]
     return Table("claims", title, columns, rows, notes)

@@ -75,7 +75,7 @@ def noise_notes(
         for name, info in results.datasets.items()
         if name in datasets and info.data.n_noise
     ]
-    if left_out and any(results.metrics[name].needs_classes for name in metrics):
+    if left_out and any(one.needs_classes and one.noise for one in scores):
         notes.append(
             f"Reference noise is left out of the scores against the classes: {listed(left_out)}."
         )

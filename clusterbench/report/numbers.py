@@ -8,7 +8,11 @@ from clusterbench.metrics import Metric
 
 UNDEFINED = "–"
 
-_TIME_UNITS = {0: " s", -3: " ms", -6: " µs"}
+_UNITS = {
+    "s": {0: " s", -3: " ms", -6: " µs"},
+    "B": {0: " B", 3: " kB", 6: " MB", 9: " GB"},
+}
+"""For each unit that a metric can have, its multiples by their powers of ten."""
 
 
 class Notation(NamedTuple):
@@ -37,16 +41,17 @@ def notation(value: float, metric: Metric, beside: Iterable[float] = ()) -> Nota
     """How to write `value`: if it can be, in the same unit as the values it stands `beside`."""
     if metric.decimals is not None:
         return Notation(0, metric.decimals, "")
-    is_time = metric.unit == "s"
+    units = _UNITS.get(metric.unit)
     if value == 0 or not math.isfinite(value):
-        return Notation(0, 0, _TIME_UNITS[0] if is_time else "")
-    digits = 3 if is_time else 4
+        return Notation(0, 0, units[0] if units else "")
+    digits = 3 if units else 4
     own = _magnitude(value, digits)
-    if is_time:
+    if units:
         # One unit for all, which suits the middle of their range.
         magnitudes = [own, *(_magnitude(other, digits) for other in beside if other > 0)]
-        exponent = min(0, max(-6, (min(magnitudes) + max(magnitudes) + 1) // 2 // 3 * 3))
-        suffix = _TIME_UNITS[exponent]
+        middle = (min(magnitudes) + max(magnitudes) + 1) // 2 // 3 * 3
+        exponent = min(max(units), max(min(units), middle))
+        suffix = units[exponent]
     else:
         near = [other for other in beside if abs(value) / 100 < abs(other) < abs(value)]
         least = _magnitude(min(near, key=abs, default=value), digits)

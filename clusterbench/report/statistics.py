@@ -171,7 +171,7 @@ def _intervals_table(
 def _interval(one: Summary, metric: Metric) -> Cell:
     half = margin(one.error, one.samples)
     low, high = one.mean - half, one.mean + half
-    if metric.unit == "s":
+    if metric.unit:  # No time or memory is negative.
         low = max(low, 0.0)
     text = notation(one.mean, metric).pair(low, "to", high) if math.isfinite(low) else UNDEFINED
     details = {"low": low, "high": high, "samples": one.samples}

@@ -3,6 +3,7 @@ import numpy as np
 from clusterbench.metrics import METRICS, Clustering
 
 INTERNAL = ["cost", "ch", "silhouette", "davies_bouldin"]
+AGREEMENT = ["accuracy", "nca", "purity", "ari", "ri", "mirkin", "nmi", "ami", "fowlkes_mallows"]
 EXTERNAL = [name for name, metric in METRICS.items() if metric.needs_classes]
 P = np.array([0.0, 1, 10, 11, 20, 21])
 P_LABELS = [0, 0, 1, 1, 2, 2]

@@ -56,7 +56,7 @@ def test_a_shift_changes_no_metric(seed):
     labels, classes = random.integers(-1, 4, (2, 30))
     names = INTERNAL + EXTERNAL
     shifted = scores(names, points + 1e12, labels, classes)
-    assert shifted == pytest.approx(scores(names, points, labels, classes), rel=1e-12)
+    assert shifted == pytest.approx(scores(names, points, labels, classes), rel=1e-12, nan_ok=True)
 
 
 def test_one_far_row_spoils_nothing():
@@ -116,7 +116,7 @@ def test_memory_stays_small_with_nearly_as_many_clusters_as_rows():
     found = scores(INTERNAL + EXTERNAL, points, labels, labels[::-1])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert np.isfinite(list(found.values())).all()
+    assert [name for name in found if not np.isfinite(found[name])] == ["noise_f1"]
     assert peak < n * n  # An eighth of one n × n matrix.
 
 

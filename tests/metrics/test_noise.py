@@ -30,7 +30,8 @@ def test_noise_never_matches_a_class_named_minus_one():
 def test_nothing_but_noise():
     found = scores(INTERNAL + EXTERNAL, P, [-1] * 6, np.array(P_LABELS))
     assert (found["cost"], found["accuracy"], found["ari"], found["nmi"]) == (401.5, 0, 0, 0)
-    assert np.isnan(found["ch"])
+    assert (found["nca"], found["purity"], found["centroid_index"]) == (-0.5, 0, 2)
+    assert np.isnan([found["ch"], found["noise_f1"]]).all()
 
 
 def noisy_clustering(seed):
@@ -53,6 +54,8 @@ def scikit_learns(classes, labels):
         "ri": sk.rand_score(classes, labels),
         "mirkin": 1 - sk.rand_score(classes, labels),
         "nmi": sk.normalized_mutual_info_score(classes, labels),
+        "ami": sk.adjusted_mutual_info_score(classes, labels),
+        "fowlkes_mallows": sk.fowlkes_mallows_score(classes, labels),
     }
 
 
@@ -73,13 +76,30 @@ def test_each_rule_on_the_rows_that_have_a_class(seed, rule):
 
 
 @given(st.integers(0, 10**6), st.sampled_from(RULES))
-def test_under_no_rule_does_discarding_rows_help_the_accuracy_or_an_internal_metric(seed, rule):
+def test_under_no_rule_does_discarding_rows_help_a_metric_with_a_fixed_rule(seed, rule):
     points, classes, labels, readings = noisy_clustering(seed)
-    names = [*INTERNAL, "accuracy"]
+    matched, by_nearest = ["accuracy", "nca", "purity"], [*INTERNAL, "centroid_index"]
+    names = matched + by_nearest
     noisy = scores(names, points, labels, classes, noise_rule=rule)
     assigned = scores(names, points, readings["nearest"], classes)
-    assert noisy.pop("accuracy") == agreement("accuracy", labels, classes) <= assigned["accuracy"]
-    assert noisy == {name: assigned[name] for name in INTERNAL}
+    for name in matched:
+        assert noisy.pop(name) == agreement(name, labels, classes) <= assigned[name] + 1e-12
+    assert noisy == {name: assigned[name] for name in by_nearest}
+
+
+def test_a_class_that_is_labelled_as_noise_still_counts_and_is_wrong():
+    found = scores(["nca", "purity"], P, [0, 0, 1, -1, -1, -1], np.array(P_LABELS))
+    assert found == {"nca": (1 + 0.5 + 0 - 1) / 2, "purity": 3 / 6}
+
+
+@given(st.integers(0, 10**6), st.sampled_from(RULES))
+def test_noise_f1_is_scikit_learns_f1_under_every_rule(seed, rule):
+    points, classes, labels, _ = noisy_clustering(seed)
+    found = scores(
+        ["noise_f1"], points, labels, classes, reference_noise=classes == 0, noise_rule=rule
+    )
+    expected = sk.f1_score(classes == 0, labels == -1) if 0 in classes else np.nan
+    assert found["noise_f1"] == pytest.approx(expected, nan_ok=True)
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -88,7 +108,8 @@ def test_reference_noise_counts_only_in_the_internal_metrics(rule):
     noise = {"reference_noise": classes == 9, "noise_rule": rule}
     for last in -1, 0, 2, 3:
         found = scores(EXTERNAL, points, [*P_LABELS, last], classes, **noise)
-        assert found == pytest.approx({"accuracy": 1, "ari": 1, "ri": 1, "mirkin": 0, "nmi": 1})
+        others = {"mirkin": 0, "centroid_index": 0, "noise_f1": float(last == -1)}
+        assert found == pytest.approx(dict.fromkeys(EXTERNAL, 1) | others)
     labels = [0, 0, 1, 1, 2, -1, 2]
     assert scores(["accuracy"], points, labels, classes, **noise) == {"accuracy": 5 / 6}
     assert scores(INTERNAL, points, labels, classes, **noise) == scores(INTERNAL, points, labels)

@@ -208,3 +208,11 @@ def test_a_confidence_interval_is_students():
     assert texts(statistics_of(make_results(rows, ["cost"]))[-1].rows) == [
         ["d", "a", "7.52 to 12.48"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("size", "text"),
+    [(0, "0 B"), (512, "512 B"), (2048, "2.05 kB"), (3.5e6, "3.50 MB"), (4e12, "4,000 GB")],
+)
+def test_memory_is_written_in_a_unit_that_suits_it(size, text):
+    assert notation(size, METRICS["memory"]).write(size) == text

@@ -55,7 +55,7 @@ class Config(Section):
     scale: Scale = "none"
     """How to scale each feature."""
     noise: Literal["group", "singletons", "nearest"] = "group"
-    """How ARI, RI, Mirkin and NMI read a method's noise label: as one more cluster, as a cluster
+    """How ARI, NMI and their like read a method's noise label: as one more cluster, as a cluster
     for each row, or as the nearest cluster."""
     timeout: Annotated[float, Field(strict=True, gt=0, le=1e6), Typed] | None = None
     """The seconds that one fit may take. Default: no limit."""
