@@ -47,6 +47,11 @@ def scores_of(
         columns=list(algorithms),
     ).dropna(axis="columns", how="all")
     losses = -means if results.metrics[metric].higher_is_better else means
+    is_scored = means.notna().any(axis="columns")
+    # A tuned method with no valid setting comes last: to leave the data set out would favour it.
+    for name in results.tuned.keys() & set(losses.columns):
+        is_invalid = np.array([not results.choices[*case, name].is_valid for case in cases])
+        losses[name] = losses[name].mask(means[name].isna() & is_invalid & is_scored, np.inf)
     return Scores(losses, results.metrics[metric].is_relative)
 
 

@@ -34,19 +34,22 @@ class Results:
         sizes = (
             count(len(self._scored.algorithm_names), "algorithm"),
             count(len(self._scored.dataset_names), "data set"),
-            count(len(self._scored.runs), "run"),
+            count(len(self._scored.all_runs), "run"),
         )
         return f"<Results of {self.name}: {', '.join(sizes)}>"
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """One row a fit, with its data's size, its parameters and its scores."""
-        return self._scored.runs.copy()
+        """One row a fit, with its data's size, its parameters and its scores.
+
+        With `select`, every setting is here; `chosen` and `reported_as` tell what the tables use.
+        """
+        return self._scored.all_runs.copy()
 
     @property
     def is_complete(self) -> bool:
         """Whether every run succeeded."""
-        return bool((self._scored.runs["status"] == OK).all())
+        return bool((self._scored.all_runs["status"] == OK).all())
 
     @property
     def tables(self) -> list[str]:
@@ -77,7 +80,9 @@ class Results:
         data_seed: int | None = None,
     ) -> np.ndarray:
         """The labels of one fit, with −1 for noise. By default, of the first seed and draw."""
-        runs = self._scored.runs
+        runs = self._scored.all_runs
+        if self._scored.tuned and algorithm not in set(runs["algorithm"]):
+            runs = runs[runs["chosen"]].assign(algorithm=runs["reported_as"])
         for column, value in {"dataset": dataset, "algorithm": algorithm}.items():
             if value not in set(runs[column]):
                 raise InputError(unknown_name(column, value, runs[column].unique()))

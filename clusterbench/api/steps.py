@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from clusterbench.analysis.tuning import as_reported
 from clusterbench.api.results import Results
 from clusterbench.errors import InputError
 from clusterbench.experiment.cache import Cache
@@ -88,7 +89,8 @@ def forecast_tables(plans: Sequence[Plan], out: Path, fresh: bool) -> Iterator[T
 
 def results_of(cache: Cache, out: Path) -> Results:
     experiment = cache.plan.experiment
-    return Results(compose(score_runs(cache), experiment.config.claims), out / experiment.name)
+    reported = as_reported(score_runs(cache))
+    return Results(compose(reported, experiment.config.claims), out / experiment.name)
 
 
 def publish(results: Results, cache: Cache) -> list[Path]:

@@ -149,6 +149,10 @@ def _check_fit_for_use(
             raise ProblemAt(("k",), f"k = {k} is more than the {rows:,} rows")
     if spec.pca and spec.pca > min(rows, n_features):
         raise ProblemAt(("pca",), f"{rows:,} × {n_features} data has no {spec.pca} components")
-    for name, metric in experiment.metrics.items():
+    for entry, metric in experiment.selecting.items():
+        if metric.needs_classes and not data.n_classes:
+            raise InputError(f"has no classes, so {entry} cannot select by {metric.name!r}")
+    selecting = {metric.name: metric for metric in experiment.selecting.values()}
+    for name, metric in (experiment.metrics | selecting).items():
         if (limit := metric.max_rows) and rows > limit:
             raise InputError(f"has {rows:,} rows; the limit of the metric {name!r} is {limit:,}")

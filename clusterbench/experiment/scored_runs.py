@@ -1,7 +1,7 @@
 """Everything that tables, figures and claims are made from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from clusterbench.metrics.clustering import NoiseRule
 
 IDENTITY = ["dataset", "algorithm", "k", "seed", "data_seed"]
 """The columns of `ScoredRuns.runs` that tell one run from another."""
+TUNING_COLUMNS = ["reported_as", "chosen"]
+"""A run's algorithm as tables name it, and whether they use its setting."""
 
 
 class Labelling(NamedTuple):
@@ -29,6 +31,25 @@ class DataInfo(NamedTuple):
     preparation: str
     """How it was scaled and projected, in words; empty for raw features."""
     digest: str
+
+
+class Tuning(NamedTuple):
+    """An entry with `select`."""
+
+    metric: Metric
+    settings: dict[str, str]
+    """By the name of each setting's runs, its values from the grid, such as `eps=0.3`."""
+
+
+class Choice(NamedTuple):
+    setting: str
+    """The name of its runs."""
+    is_valid: bool
+    """If not, no setting had a score in every run, and this one only stands in."""
+
+
+Choices = dict[tuple[str, int | None, str], Choice]
+"""By data set, k and entry."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +85,19 @@ class ScoredRuns:
     """Versions, seeds and the like, by heading."""
     noise_rule: NoiseRule = "group"
     """How the scores of pairs and of information read the rows labelled as noise."""
+    tuned: Mapping[str, Tuning] = field(default_factory=dict)
+    """By the name of the entry."""
+    reference_ks: Mapping[str, list[int]] = field(default_factory=dict)
+    """For each data set with several references, their k, beginning with the first one's."""
+    choices: Choices = field(default_factory=dict)
+    unreduced_runs: pd.DataFrame | None = None
+    """Set with `choices` by `analysis.tuning`, which reduces `runs` to the chosen settings, and to
+    one k of the `reference_ks`. Rows keep their index."""
+
+    @property
+    def all_runs(self) -> pd.DataFrame:
+        """Of every setting and every k. If anything is tuned, with the `TUNING_COLUMNS`."""
+        return self.runs if self.unreduced_runs is None else self.unreduced_runs
 
     @property
     def dataset_names(self) -> list[str]:

@@ -1,31 +1,52 @@
 """From stored labels to the long table of runs."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 
 from clusterbench.errors import UnavailableError
-from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
+from clusterbench.experiment.config.load import Experiment
+from clusterbench.experiment.config.references import reported_name
+from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import Outcome
 from clusterbench.experiment.plan import Run
 from clusterbench.experiment.provenance import provenance
-from clusterbench.experiment.scored_runs import IDENTITY, DataInfo, Labelling, ScoredRuns
+from clusterbench.experiment.scored_runs import (
+    IDENTITY,
+    TUNING_COLUMNS,
+    DataInfo,
+    Labelling,
+    ScoredRuns,
+    Tuning,
+)
 from clusterbench.experiment.scorer import COUNTS, Scorer
-from clusterbench.messages import count
 
 
 def score_runs(cache: Cache) -> ScoredRuns:
     plan, store = cache.plan, cache.store
     experiment, config = plan.experiment, plan.experiment.config
-    scorers = {case: Scorer(case, experiment.metrics, config.noise, store) for case in plan.cases}
+    selecting = {one.name: one for one in experiment.selecting.values()}
+    score_names = [*(experiment.metrics | selecting), *COUNTS]
+
+    @functools.cache
+    def scorer(case: Case, select: str | None) -> tuple[Scorer, list[str]]:
+        """A metric that only selects may be slow, so just the runs that need it get it."""
+        metrics = experiment.metrics | ({select: selecting[select]} if select else {})
+        return Scorer(case, metrics, config.noise, store), [*metrics, *COUNTS]
+
     rows = []
     for run in plan.runs:
         outcome = _outcome(run, cache)
         identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
         remarks = (outcome.timing, outcome.serial, outcome.message)
-        scores = scorers[run.case].score(outcome, run.k if run.algorithm.k_name else None)
+        own_scorer, names = scorer(run.case, run.algorithm.select)
+        values = own_scorer.score(outcome, run.k if run.algorithm.k_name else None)
+        known = dict(zip(names, values, strict=True))
+        scores = [known.get(name, np.nan) for name in score_names]
         rows.append((*identity, outcome.status, *scores, *remarks))
-    columns = [*IDENTITY, "status", *experiment.metrics, *COUNTS, "timing", "serial", "message"]
+    columns = [*IDENTITY, "status", *score_names, "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", *COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)
     runs = runs[IDENTITY].join([_settings(plan.runs, columns), runs.drop(columns=IDENTITY)])
@@ -50,10 +71,14 @@ def score_runs(cache: Cache) -> ScoredRuns:
         tables=config.tables,
         plots=config.plots,
         best_of=config.best_of,
-        notes=_notes(experiment.algorithms, runs),
+        notes={reported_name(one): one.note for one in experiment.algorithms if one.note},
         control=config.control or "",
         provenance=provenance(cache),
         noise_rule=config.noise,
+        tuned=_tuned(experiment),
+        reference_ks={
+            case.name: [k for k in case.ks if k] for case in plan.cases if case.ks_from_references
+        },
     )
 
 
@@ -62,7 +87,7 @@ def _settings(runs: list[Run], taken: list[str]) -> pd.DataFrame:
     shapes = [run.case.data.features.shape if run.case.data else (None, None) for run in runs]
     sizes = pd.DataFrame(shapes, columns=["n", "features"], dtype="Int64")
     parameters = pd.DataFrame([run.algorithm.params for run in runs], index=sizes.index)
-    names = {name: f"param_{name}" for name in [*taken, *sizes.columns]}
+    names = {name: f"param_{name}" for name in [*taken, *sizes.columns, *TUNING_COLUMNS]}
     return sizes.join(parameters.rename(columns=names))
 
 
@@ -72,12 +97,10 @@ def _outcome(run: Run, cache: Cache) -> Outcome:
     return cache.get(run.fit.key) or Outcome("pending", "not fitted yet")
 
 
-def _notes(algorithms: list[Algorithm], runs: pd.DataFrame) -> dict[str, str]:
-    """More clusters mean a lower cost, so tables must say who did not keep to k."""
-    notes = {algorithm.name: algorithm.note for algorithm in algorithms}
-    strays = runs[(runs["clusters"] != runs["k"]).fillna(False)]
-    for name, found in strays.groupby("algorithm")["clusters"]:
-        span = " to ".join(f"{number:,}" for number in sorted({found.min(), found.max()}))
-        remark = f"In {count(len(found), 'run')} the number of clusters was not k but {span}."
-        notes[str(name)] = f"{notes[str(name)]} {remark}".strip()
-    return {name: note for name, note in notes.items() if note}
+def _tuned(experiment: Experiment) -> dict[str, Tuning]:
+    tuned = {entry: Tuning(metric, {}) for entry, metric in experiment.selecting.items()}
+    for one in experiment.algorithms:
+        if one.select:
+            values = (f"{name}={value}" for name, value in one.setting.items())
+            tuned[one.entry].settings[one.name] = ", ".join(values)
+    return tuned

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from clusterbench.analysis.claims import Judgement, Verdict
-from clusterbench.report.notes import noise_notes
+from clusterbench.report.notes import noise_notes, reference_notes, with_members
 from clusterbench.report.table import Cell, Table
 
 _MEANING = (
@@ -31,7 +31,7 @@ def claims_table(
     ]
     notes = [_MEANING, *_calibrated_notes(judgements)]
     notes += [_TIMES] * any(one.claim.metric == "time" for one in judgements)
-    notes += dict.fromkeys(note for one in judgements for note in _noise_notes(one))
+    notes += dict.fromkeys(note for one in judgements for note in _caveats(one))
     columns = ["Claim", "Where", "Published", "Measured", "Verdict"]
     return Table("claims", title, columns, rows, notes)
 
@@ -70,12 +70,17 @@ def _calibrated_notes(judgements: Sequence[Judgement]) -> list[str]:
     return [_CALIBRATED] * any(one.verdict == Verdict.CALIBRATED for one in judgements)
 
 
-def _noise_notes(one: Judgement) -> list[str]:
+def _caveats(one: Judgement) -> list[str]:
     claim = one.claim
     if not (claim.metric and claim.algorithm):
         return []
-    algorithms = [claim.algorithm, *claim.against]
-    return noise_notes(one.results, claim.datasets, algorithms, [claim.metric])
+    results, algorithms = one.results, [claim.algorithm, *claim.against]
+    tuned = [name for name in with_members(results, algorithms) if name in results.tuned]
+    return [
+        *reference_notes(results, claim.datasets, [claim.metric]),
+        *noise_notes(results, claim.datasets, algorithms, [claim.metric]),
+        *(f"{name}: {results.notes[name]}" for name in tuned if name in results.notes),
+    ]
 
 
 def _findings(one: Judgement) -> list[Cell]:

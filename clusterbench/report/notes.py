@@ -60,6 +60,23 @@ def best_of_notes(
     return notes
 
 
+def reference_notes(
+    results: ScoredRuns, datasets: Sequence[str], metrics: Sequence[str]
+) -> list[str]:
+    """How these metrics are given for the data sets that have several references."""
+    shown = [results.metrics[name] for name in metrics]
+    best = [one.title for one in shown if one.needs_classes]
+    first = [one.title for one in shown if not one.needs_classes]
+    several = [name for name in datasets if name in results.reference_ks]
+    if not any(len(results.reference_ks[name]) > 1 for name in several):
+        first = []
+    rules = [f"for {', '.join(best)}, the best over them, each at its own k"] * bool(best)
+    rules += [f"for {', '.join(first)}, the value at the first one's k"] * bool(first)
+    if not (several and rules):
+        return []
+    return [f"With several references ({listed(several)}), this gives, {'; '.join(rules)}."]
+
+
 def noise_notes(
     results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str], metrics: Sequence[str]
 ) -> list[str]:

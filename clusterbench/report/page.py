@@ -56,12 +56,12 @@ def _is_long(table: Table) -> bool:
 def _extent(results: ScoredRuns) -> str:
     return (
         f"{count(len(results.algorithm_names), 'algorithm')} on "
-        f"{count(len(results.dataset_names), 'data set')}, {count(len(results.runs), 'run')}."
+        f"{count(len(results.dataset_names), 'data set')}, {count(len(results.all_runs), 'run')}."
     )
 
 
 def _warning(results: ScoredRuns) -> str:
-    failed = int((results.runs["status"] != OK).sum())
+    failed = int((results.all_runs["status"] != OK).sum())
     return f"{count(failed, 'run')} gave no result." if failed else ""
 
 

@@ -72,9 +72,11 @@ def _possible_names(plan: Plan) -> list[str]:
     config = plan.experiment.config
     tables = [table.name for table in config.tables or []]
     if config.tables is None:
-        is_one_case = len({(case.name, k) for case in plan.cases for k in case.ks}) == 1
+        is_swept = any(len(case.ks) > 1 and not case.ks_from_references for case in plan.cases)
+        is_one_case = len(config.datasets) == 1 and not is_swept
         tables = ["datasets", *(["results"] if is_one_case else config.metric_names)]
     tables += ["statistics-ranks", "statistics-control", "statistics-intervals"]
+    tables += ["settings"] * bool(plan.experiment.selecting)
     tables += ["claims"] * bool(config.claims)
     figures = [plot.name for plot in config.plots or []]
     if config.plots is None:

@@ -66,7 +66,8 @@ def _runs_differences(results: ScoredRuns, path: Path) -> Iterator[str]:
         yield f"{path.name}: had the columns {stored_header}, now {header}"
         return
     width = len(IDENTITY)
-    ignored = ["message", *(name for name, one in results.metrics.items() if one.varies_by_machine)]
+    metrics = [*results.metrics.values(), *(one.metric for one in results.tuned.values())]
+    ignored = ["message", *(one.name for one in metrics if one.varies_by_machine)]
     stored = {tuple(row[:width]): row for row in stored_rows}
     unavailable = {csv_field(row[0]) for row in rows if row[width] == "unavailable"}
     for row in rows:

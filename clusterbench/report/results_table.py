@@ -6,7 +6,13 @@ from clusterbench.analysis.ratios import mean_ratio, ratio
 from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is_swept
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
-from clusterbench.report.notes import Footnotes, best_of_notes, noise_notes, timing_notes
+from clusterbench.report.notes import (
+    Footnotes,
+    best_of_notes,
+    noise_notes,
+    reference_notes,
+    timing_notes,
+)
 from clusterbench.report.numbers import UNDEFINED, notation, write_ratio
 from clusterbench.report.table import Cell, Row, Table
 
@@ -181,6 +187,7 @@ class _Builder:
             mean = "; the mean ratio is their arithmetic mean over the data sets"
             notes.append(f"Ratios are of the means{mean * self.has_mean_ratio}.")
         notes += best_of_notes(self.results, spec.algorithms, spec.metrics)
+        notes += reference_notes(self.results, spec.datasets, spec.metrics)
         notes += noise_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
         if "time" in spec.metrics:
             notes += timing_notes(self.results, spec.datasets, spec.algorithms)

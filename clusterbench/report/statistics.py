@@ -10,7 +10,13 @@ from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, i
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
-from clusterbench.report.notes import Footnotes, missing_runs_notes, noise_notes, timing_notes
+from clusterbench.report.notes import (
+    Footnotes,
+    missing_runs_notes,
+    noise_notes,
+    reference_notes,
+    timing_notes,
+)
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
 from clusterbench.report.table import Cell, Table
@@ -29,6 +35,7 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     }
     footnotes = Footnotes(results, algorithms)
     notes = missing_runs_notes(results, datasets, algorithms)
+    notes += reference_notes(results, datasets, list(scores))
     notes += noise_notes(results, datasets, algorithms, list(scores))
     if "time" in scores:
         notes += timing_notes(results, datasets, algorithms)

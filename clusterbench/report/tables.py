@@ -7,6 +7,7 @@ from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.report.numbers import UNDEFINED
 from clusterbench.report.results_table import results_table
+from clusterbench.report.settings import settings_table
 from clusterbench.report.table import Cell, Table
 
 _SCREENFUL = 40
@@ -15,7 +16,8 @@ _SCREENFUL = 40
 def build_tables(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     specs = _usual_tables(results, summaries) if results.tables is None else results.tables
     build = {"results": results_table, "datasets": datasets_table}
-    return [build[spec.kind](results, summaries, spec) for spec in specs]
+    tables = [build[spec.kind](results, summaries, spec) for spec in specs]
+    return [*tables, settings_table(results, summaries)] if results.tuned else tables
 
 
 def headline_tables(results: ScoredRuns, tables: list[Table]) -> list[Table]:
@@ -28,8 +30,8 @@ def headline_tables(results: ScoredRuns, tables: list[Table]) -> list[Table]:
     # One table of each kind says the most: the time, a metric with the classes and one without.
     kinds: dict[tuple[str, bool], Table] = {}
     for table in tables:
-        metric = results.metrics[table.name]
-        kinds.setdefault((metric.unit, metric.needs_classes), table)
+        if metric := results.metrics.get(table.name):
+            kinds.setdefault((metric.unit, metric.needs_classes), table)
     return list(kinds.values())
 
 
@@ -40,7 +42,8 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
     counted = ["Rows", "Features", "Classes", *["Noise rows"] * has_noise]
     rows = []
     for name in spec.datasets:
-        ks = Cell(", ".join(str(k or UNDEFINED) for _, k in cases_of(summaries, [name])))
+        swept = [k for _, k in cases_of(summaries, [name])]
+        ks = Cell(", ".join(str(k or UNDEFINED) for k in results.reference_ks.get(name, swept)))
         if info := results.datasets.get(name):
             sizes = [*info.data.features.shape, info.data.n_classes]
             counts = [Cell(f"{n:,}", n) if n else Cell(UNDEFINED, math.nan) for n in sizes]
@@ -51,7 +54,10 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
         rows.append([Cell(name), *counts, ks, *words])
     columns = ["Data set", *counted, "k", "Preparation", "Source"]
     note = "Noise rows are clustered with the others, but the reference gives them no class."
-    return Table(spec.name, spec.title or "Data sets", columns, rows, [note] * has_noise)
+    notes = [note] * has_noise
+    if results.reference_ks.keys() & spec.datasets:
+        notes.append("Of several references, the counts are the first one's; k is each one's.")
+    return Table(spec.name, spec.title or "Data sets", columns, rows, notes)
 
 
 def _usual_tables(results: ScoredRuns, summaries: Summaries) -> list[TableSpec]:

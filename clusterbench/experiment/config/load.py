@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from clusterbench.errors import InputError
+from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.algorithm import Algorithm, resolve_all
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
@@ -27,6 +27,8 @@ class Experiment:
     datasets: list[Member]
     """The specs of `config.datasets`, one a data set, each with the entry that it came from."""
     metrics: dict[str, Metric]
+    selecting: dict[str, Metric]
+    """For each entry with `select`, that metric, which `metrics` need not have."""
 
     @property
     def name(self) -> str:
@@ -79,12 +81,30 @@ def load_experiment(source: Path | Document) -> Experiment:
     problems.raise_any()
 
     algorithms = [algorithm for family in families.values() for algorithm in family]
-    _check_distinct(problems, "algorithms", [algorithm.name for algorithm in algorithms])
+    tuned = [spec.title for spec in config.algorithms if spec.select]
+    _check_distinct(problems, "algorithms", [*(one.name for one in algorithms), *tuned])
     _check_size(problems, config, algorithms)
     config = References(problems, config, families, by_name(datasets)).spelt_out()
     problems.raise_any()
     metrics = {name: METRICS[name] for name in config.metric_names}
-    return Experiment(document, config, algorithms, datasets, metrics)
+    selecting = _selecting(problems, config, METRICS | metrics)
+    problems.raise_any()
+    return Experiment(document, config, algorithms, datasets, metrics, selecting)
+
+
+def _selecting(problems: Problems, config: Config, known: dict[str, Metric]) -> dict[str, Metric]:
+    selecting = {}
+    for index, spec in enumerate(config.algorithms):
+        place = ("algorithms", index, "select")
+        if not spec.select:
+            continue
+        if spec.select not in known:
+            problems.add(place, unknown_name("metric", spec.select, known))
+        elif known[spec.select].higher_is_better is None:
+            problems.add(place, f"{spec.select!r} has no best value to select by")
+        else:
+            selecting[spec.title] = known[spec.select]
+    return selecting
 
 
 def _check_distinct(problems: Problems, key: str, names: list[str]) -> None:

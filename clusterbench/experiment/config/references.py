@@ -15,6 +15,11 @@ from clusterbench.metrics import METRICS
 AnyOutput = TypeVar("AnyOutput", bound=Output)
 
 
+def reported_name(algorithm: Algorithm) -> str:
+    """Its name in the report, where the settings of an entry with `select` are one algorithm."""
+    return algorithm.entry if algorithm.select else algorithm.name
+
+
 class References:
     """Checks each reference, and spells out the grids and the defaults behind it."""
 
@@ -30,15 +35,19 @@ class References:
         self.datasets = [dataset.title for dataset in config.datasets]
         self.datasets_by_name = datasets_by_name
         # The name of an entry with a grid stands for all of its combinations.
-        self.members = {title: [one.name for one in family] for title, family in families.items()}
-        self.members |= {algorithm.name: [algorithm.name] for algorithm in self.algorithms}
+        self.members = {
+            title: list(dict.fromkeys(map(reported_name, family)))
+            for title, family in families.items()
+        }
+        self.names = [name for names in self.members.values() for name in names]
+        self.members |= {name: [name] for name in self.names}
         self.columns = self.members | {group.name: [group.name] for group in config.best_of}
 
     def spelt_out(self) -> Config:
         config = self.config
         own = [algorithm for algorithm in self.algorithms if algorithm.code.sources]
-        control = config.control or (own or self.algorithms)[0].name
-        self._check("algorithm", [control], [one.name for one in self.algorithms], ("control",))
+        control = config.control or reported_name((own or self.algorithms)[0])
+        self._check("algorithm", [control], self.names, ("control",))
         return config.model_copy(
             update={
                 "control": control,
@@ -59,6 +68,9 @@ class References:
 
     def _table(self, table: TableSpec, index: int) -> TableSpec:
         place = ("tables", index)
+        if table.name.casefold() == "settings" and any(one.select for one in self.algorithms):
+            problem = f"{table.name!r} is taken by the table of the settings that 'select' chose"
+            self.problems.add((*place, "name"), problem)
         self._check_metrics(table.metrics, (*place, "metrics"))
         table = self._output(table, self.columns, place)
         shown = {name: self.columns[name] for name in self.columns if self._within(name, table)}
@@ -93,7 +105,7 @@ class References:
         return output.model_copy(
             update={
                 "datasets": datasets,
-                "algorithms": algorithms or [algorithm.name for algorithm in self.algorithms],
+                "algorithms": algorithms or self.names,
             }
         )
 

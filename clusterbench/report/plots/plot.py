@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from clusterbench.analysis.summary import Case, Summaries, Summary
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
-from clusterbench.report.notes import missing_runs_notes, noise_notes, timing_notes
+from clusterbench.report.notes import missing_runs_notes, noise_notes, reference_notes, timing_notes
 
 
 @dataclass(frozen=True)
@@ -24,4 +24,5 @@ class Plot:
         shown = self.results, self.spec.datasets, self.spec.algorithms
         metrics = ["cost", "time"] if self.spec.kind == "cost-time" else [self.spec.metric]
         timing = timing_notes(*shown) if "time" in metrics else []
-        return timing + noise_notes(*shown, metrics) + missing_runs_notes(*shown)
+        references = reference_notes(self.results, self.spec.datasets, metrics)
+        return timing + references + noise_notes(*shown, metrics) + missing_runs_notes(*shown)

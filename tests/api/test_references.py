@@ -1,0 +1,55 @@
+"""A data set with several references is one row, with its best score."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import clusterbench
+from clusterbench.datasets.suite import load_suite_set
+
+SETS = ["graves/fuzzyx", "graves/zigzag", "wut/x2", "fcps/hepta"]
+
+
+@pytest.fixture
+def run(data_dir, tmp_path):
+    def run(algorithms):
+        config = {"seeds": 3, "datasets": [{"suite": SETS}], "metrics": ["ari", "cost"]}
+        config |= {"algorithms": algorithms, "plots": []}
+        return clusterbench.run(config, tmp_path, data_dir=data_dir)
+
+    return run
+
+
+def best_ari(results, data, name, algorithm, seed=None):
+    scores = []
+    for classes in data.references:
+        labels = results.labels(name, algorithm, seed, k=int(classes.max()) + 1)
+        scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
+    return max(scores)
+
+
+def test_each_seed_has_its_best_score_and_the_cost_at_the_first_k(run, data_dir):
+    results = run(["kmeans", "ward"])
+    assert results.table("ari").index.tolist() == SETS
+    for name in SETS:
+        data = load_suite_set(name, data_dir)
+        scores = [best_ari(results, data, name, "kmeans", seed) for seed in range(3)]
+        assert results.table("ari").loc[name, "kmeans"] == pytest.approx(np.mean(scores))
+        first = results.runs.query(f"dataset == @name and k == {data.n_classes}")
+        costs = first.groupby("algorithm")["cost"].mean()
+        assert results.table("cost").loc[name].tolist() == pytest.approx(costs.tolist())
+    assert "the best over them" in (results.folder / "ari.md").read_text()
+    assert "at the first one's k" in (results.folder / "cost.md").read_text()
+    assert "Data sets,4,4" in (results.folder / "statistics-ranks.csv").read_text()
+
+
+def test_one_setting_serves_every_reference(run, data_dir):
+    linkages = ["ward", "single"]
+    tree = {"name": "Tree", "use": "sklearn.cluster.AgglomerativeClustering", "select": "ari"}
+    results = run([tree | {"grid": {"linkage": linkages}}])
+    for name in SETS:
+        data = load_suite_set(name, data_dir)
+        best = max(best_ari(results, data, name, f"Tree (linkage={one})") for one in linkages)
+        assert results.table("ari").loc[name, "Tree"] == pytest.approx(best)
+        assert best_ari(results, data, name, "Tree") == best
+    assert (results.runs.query("chosen").groupby("dataset")["linkage"].nunique() == 1).all()
