@@ -29,6 +29,7 @@ from clusterbench.tableio.write import check_output
 _SCALING = {
     "standard": "Scaling: each column standardised to mean 0 and standard deviation 1.",
     "minmax": "Scaling: each column brought to the range 0 to 1 (minmax).",
+    "l2": "Scaling: each row brought to length 1 (l2), so that only its direction counts.",
     "none": "Scaling: none, so the columns with the widest spread count most.",
 }
 
@@ -74,8 +75,10 @@ def cluster(
     user_file = read_file(file or data, options)
     if options.out:
         check_output(options.out, user_file.table)
-    points = prepare.scale(user_file.dataset.features, options.scale)
     try:
+        features = prepare.dense(user_file.dataset.features)
+        user_file = replace(user_file, dataset=replace(user_file.dataset, features=features))
+        points = prepare.scale(features, options.scale)
         with announce_compiling():
             segments = _find_segments(user_file, points, method, options)
     except InputError as error:

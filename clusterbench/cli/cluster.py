@@ -59,10 +59,10 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 )
 @click.option(
     "--scale",
-    type=click.Choice(["none", "minmax", "standard"]),
+    type=click.Choice(["none", "minmax", "standard", "l2"]),
     default="standard",
     show_default=True,
-    help="How the columns are made comparable.",
+    help="How the columns are made comparable; l2 compares the rows' directions instead.",
 )
 @click.option(
     "--effort",

@@ -1,10 +1,11 @@
+from functools import partial
 from pathlib import Path
 
 import click
 
 from clusterbench.cli import options
 from clusterbench.errors import InputError, UnavailableError, unknown_name
-from clusterbench.messages import say
+from clusterbench.messages import listed, say
 
 
 @click.command()
@@ -22,7 +23,7 @@ def fetch(names: tuple[str, ...], data_dir: Path) -> None:
     CLUSTERBENCH_MIRROR names a server to use instead of UCI's and the suite's.
     """
     from clusterbench.datasets.catalogue import CATALOGUE
-    from clusterbench.datasets.suite import BATTERIES, SUITE
+    from clusterbench.datasets.suite import BATTERIES, SUITE, SuiteLoader
     from clusterbench.experiment import data
     from clusterbench.experiment.config.bundled import bundled_configs, find_config
     from clusterbench.experiment.config.dataset_entry import DatasetSpec
@@ -41,17 +42,22 @@ def fetch(names: tuple[str, ...], data_dir: Path) -> None:
             valid = [*CATALOGUE, *bundled_configs(), *BATTERIES, *SUITE]
             raise InputError(unknown_name("data set or config", name, valid))
 
-    wanted = {spec.builtin or f"UCI {spec.uci}": spec for spec in specs if spec.builtin or spec.uci}
-    wanted |= {name: DatasetSpec(suite=[name]) for spec in specs for name in spec.suite_sets}
+    suite = SuiteLoader(data_dir)
+    wanted = {
+        spec.builtin or f"UCI {spec.uci}": partial(data.fetch, spec, data_dir)
+        for spec in specs
+        if spec.builtin or spec.uci
+    } | {name: partial(suite.load, name) for spec in specs for name in spec.suite_sets}
     if not wanted:
         say("There is nothing to download.")
-    missing = []
-    for name, spec in wanted.items():
+    missing: dict[str, str] = {}
+    for name, load in wanted.items():
         try:
-            rows, n_features = data.fetch(spec, data_dir).features.shape
+            rows, n_features = load().features.shape
             click.echo(f"{name}: ready, {rows:,} × {n_features}")
         except UnavailableError as error:
-            say(str(error))
-            missing.append(name)
+            if str(error) not in missing.values():
+                say(str(error))
+            missing[name] = str(error)
     if missing:
-        raise UnavailableError(f"could not fetch {', '.join(missing)}")
+        raise UnavailableError(f"could not fetch {listed(list(missing), 10)}")

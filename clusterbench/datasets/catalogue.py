@@ -63,6 +63,15 @@ CATALOGUE: dict[str, Entry] = {
         digest="a91a2d2a2bf24c0a1456884d7a82f3183006e100b0c68005b1526825467dc70c",
         sklearn_loader="load_wine",
     ),
+    "digits": Entry(
+        title="Handwritten Digits",
+        rows=1_797,
+        feature_names=tuple(f"pixel {row},{column}" for row in range(8) for column in range(8)),
+        k=10,
+        uci_id=80,
+        digest="27e7365fd180b7d1fc164acec4b6369ead05e2406c63b568bed38f4c7e800994",
+        sklearn_loader="load_digits",
+    ),
     "seeds": Entry(
         title="Seeds",
         rows=210,

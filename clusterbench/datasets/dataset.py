@@ -11,7 +11,7 @@ from clusterbench.errors import InputError, unknown_name
 @dataclass(frozen=True, eq=False)
 class Dataset:
     features: np.ndarray
-    """Rows × features: finite, float64, C-ordered."""
+    """Rows × features: finite, float64, C-ordered. If sparse, a CSR array until prepared."""
     feature_names: tuple[str, ...]
     classes: np.ndarray | None = None
     """Each row's true class, as numbers or text, where that is known."""

@@ -3,17 +3,19 @@
 import csv
 import gzip
 import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
+from urllib3.exceptions import MaxRetryError
 
 from clusterbench.datasets import download
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.download import RouteError
 from clusterbench.datasets.routes import first_that_works
-from clusterbench.errors import InputError, unknown_name
+from clusterbench.errors import InputError, UnavailableError, unknown_name
 
 VERSION = "1.1.0"
 ADDRESS = f"{download.GITHUB}/gagolews/clustering-data-v1/raw/v{VERSION}"
@@ -56,26 +58,39 @@ def sets_in(name: str) -> list[str]:
     raise InputError(unknown_name("battery or set", name, [*BATTERIES, *SUITE]))
 
 
-def load_suite_set(name: str, data_dir: Path) -> Dataset:
-    """Take the set from the data folder, else from the suite's repository."""
-    folder = data_dir / "suite"
-    files = [f"{name}.data.gz", *(f"{name}.labels{i}.gz" for i in range(len(SUITE[name].ks)))]
+class SuiteLoader:
+    """Takes sets from the data folder, else from the suite's repository."""
 
-    def from_folder() -> Dataset:
-        return _verified(name, [(folder / file).read_bytes() for file in files])
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = data_dir / "suite"
+        self._is_offline = False
+        """Set when a connection fails, so that not every set waits for its own time-outs."""
 
-    def from_repository() -> Dataset:
-        contents = [download.download(f"{ADDRESS}/{file}") for file in files]
+    def load(self, name: str) -> Dataset:
+        files = [f"{name}.data.gz", *(f"{name}.labels{i}.gz" for i in range(len(SUITE[name].ks)))]
+        paths = [self._folder / file for file in files]
+        if self._is_offline and not all(path.exists() for path in paths):
+            raise UnavailableError(
+                f"Further sets of the suite are not in {self._folder.absolute()}, and were not "
+                "tried once the connection had failed."
+            )
+        routes: dict[Path | str, Callable[[], Dataset]] = {
+            self._folder / f"{name}.*.gz": lambda: _verified(name, map(Path.read_bytes, paths)),
+            "the suite's repository": lambda: self._download(name, files),
+        }
+        advice = f"Take {', '.join(files)} from {ADDRESS} and put them in {self._folder.absolute()}"
+        return first_that_works(name, routes, advice)
+
+    def _download(self, name: str, files: list[str]) -> Dataset:
+        try:
+            contents = [download.download(f"{ADDRESS}/{file}") for file in files]
+        except RouteError as error:
+            self._is_offline |= isinstance(error.__cause__, MaxRetryError)
+            raise
         dataset = _verified(name, contents)
         for file, content in zip(files, contents, strict=True):
-            download.keep(folder / file, content)
+            download.keep(self._folder / file, content)
         return dataset
-
-    return first_that_works(
-        name,
-        {folder / f"{name}.*.gz": from_folder, "the suite's repository": from_repository},
-        f"Take {', '.join(files)} from {ADDRESS} and put them under {folder.absolute()}",
-    )
 
 
 def digest(features: np.ndarray, references: list[np.ndarray]) -> str:
@@ -84,7 +99,7 @@ def digest(features: np.ndarray, references: list[np.ndarray]) -> str:
     return sha256(values.astype("<f8").tobytes()).hexdigest()
 
 
-def _verified(name: str, contents: list[bytes]) -> Dataset:
+def _verified(name: str, contents: Iterable[bytes]) -> Dataset:
     table, *columns = map(_numbers, contents)
     # The suite's protocol leaves out constant columns.
     varying = np.flatnonzero(np.ptp(table, axis=0))

@@ -1,10 +1,12 @@
 """The data sets of a config, loaded and prepared."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +14,9 @@ import numpy as np
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.named import load_named
-from clusterbench.datasets.prepare import project, scale
-from clusterbench.datasets.suite import SUITE, load_suite_set
+from clusterbench.datasets.prepare import reduce, scale
+from clusterbench.datasets.references import labelled_by, with_references
+from clusterbench.datasets.suite import SUITE, SuiteLoader
 from clusterbench.datasets.uci import load_uci
 from clusterbench.datasets.userfile import read_file
 from clusterbench.errors import InputError, UnavailableError
@@ -21,9 +24,17 @@ from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.members import Member
 from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.messages import say
+from clusterbench.messages import count, first_lines, listed, say
 
-_SCALING = {"none": "", "minmax": "scaled to [0, 1]", "standard": "standardised"}
+_SCALING = {
+    "none": "",
+    "minmax": "scaled to [0, 1]",
+    "standard": "standardised",
+    "l2": "rows of length 1",
+}
+
+Remarks = dict[str, list[str]]
+"""What there is to say about an entry's data sets, each remark once, and to which it applies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +50,9 @@ class Case:
     """Why there is no data."""
     ks_from_references: bool = False
     """Whether `ks` are those of several references, and not a sweep. The best score then counts."""
+    sweep: str = ""
+    swept: Mapping[str, int] = field(default_factory=dict)
+    """The sweep of generated data that it is part of, and its values there."""
 
     @cached_property
     def digest(self) -> str:
@@ -51,17 +65,21 @@ class Case:
 def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
     """Bad input stops everything; data that cannot be had leaves a case without data."""
     problems = Problems(experiment.document)
-    cases = []
-    for member in experiment.datasets:
-        spec = member.spec
-        with problems.at("datasets", member.entry), _naming(member):
-            try:
-                draws = _draws(spec, experiment.folder, data_dir)
-            except UnavailableError as error:
-                cases.append(Case(spec.title, _ks(spec, None), None, problem=str(error)))
-                continue
-            for data_seed, data in draws.items():
-                cases.append(_prepare(spec, data, data_seed, experiment))
+    cases, suite = [], SuiteLoader(data_dir)
+    for entry, members in groupby(experiment.datasets, lambda member: member.entry):
+        remarks: Remarks = defaultdict(list)
+        for member in members:
+            with problems.at("datasets", entry), _naming(member):
+                try:
+                    draws = _draws(member, experiment.folder, data_dir, suite, remarks)
+                except UnavailableError as error:
+                    ks = _ks(member.spec, None)
+                    cases.append(Case(member.spec.title, ks, None, problem=str(error)))
+                    continue
+                for data_seed, versions in draws.items():
+                    cases.append(_prepare(member, versions, data_seed, experiment, remarks))
+        for line in first_lines([f"{listed(names, 3)}: {text}" for text, names in remarks.items()]):
+            say(line)
     problems.raise_any()
     return cases
 
@@ -72,15 +90,21 @@ def _naming(member: Member) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if member.groups:
+        if member.groups or member.pattern:
             error.args = (f"{member.spec.title}: {error}",)
         raise
 
 
+@contextmanager
+def _at(*place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ProblemAt(place, str(error)) from None
+
+
 def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
-    """Load one built-in, suite or UCI data set, downloading it if need be."""
-    if spec.suite:
-        return load_suite_set(spec.suite[0], data_dir)
+    """Load a built-in or UCI data set, downloading it if need be."""
     if spec.uci:
         return load_uci(
             spec.uci, data_dir, label=spec.label, drop=spec.drop, columns=spec.columns
@@ -89,21 +113,35 @@ def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
     return load_named(spec.builtin, data_dir)
 
 
-def _draws(spec: DatasetSpec, folder: Path, data_dir: Path) -> dict[int | None, Dataset]:
+def _draws(
+    member: Member, folder: Path, data_dir: Path, suite: SuiteLoader, remarks: Remarks
+) -> dict[int | None, list[Dataset]]:
+    """Each draw by its seed, in one version for each source of classes."""
+    spec = member.spec
     if spec.blobs:
         seeds = range(spec.blobs.seed, spec.blobs.seed + spec.draws)
-        return {seed if spec.draws > 1 else None: spec.blobs.draw(seed) for seed in seeds}
+        return {seed if spec.draws > 1 else None: [spec.blobs.draw(seed)] for seed in seeds}
     if spec.uci:
         reading = load_uci(
             spec.uci, data_dir, label=spec.label, drop=spec.drop, columns=spec.columns
         )
+        versions = [reading.dataset]
     elif spec.file:
-        reading = read_file(folder / spec.file, spec)
+        reading = file = read_file(folder / spec.file, spec)
+        versions = [file.dataset] if spec.label or not spec.label_files else []
+        for index, labels in enumerate(spec.label_files):
+            with _at("label_files", index):
+                versions.append(labelled_by(folder / labels, file, folder / spec.file))
     else:
-        return {None: fetch(spec, data_dir)}
-    for line in reading.account():
-        say(f"{spec.title}: {line}")
-    return {None: reading.dataset}
+        return {None: [suite.load(spec.suite[0]) if spec.suite else fetch(spec, data_dir)]}
+    if member.pattern:
+        left_out = [f"Left out {name!r}: {why}." for name, why in reading.left_out.items()]
+        for line in dict.fromkeys([*reading.notes, *left_out]):
+            remarks[line].append(spec.title)
+    else:
+        for line in replace(reading, dataset=versions[0]).account():
+            say(f"{spec.title}: {line}")
+    return {None: versions}
 
 
 def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:
@@ -113,29 +151,43 @@ def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:
         return [CATALOGUE[spec.builtin].k]
     if spec.suite:
         return list(dict.fromkeys(SUITE[spec.suite[0]].ks))
-    return [data.n_classes if data else None]
+    references = data.references if data else []
+    return list(dict.fromkeys(int(labels.max()) + 1 or None for labels in references)) or [None]
 
 
 def _prepare(
-    spec: DatasetSpec, data: Dataset, data_seed: int | None, experiment: Experiment
+    member: Member,
+    versions: list[Dataset],
+    data_seed: int | None,
+    experiment: Experiment,
+    remarks: Remarks,
 ) -> Case:
-    if spec.noise_class is not None:
-        try:
-            data = data.with_noise_class(spec.noise_class)
-        except InputError as error:
-            raise ProblemAt(("noise_class",), str(error)) from None
+    spec = member.spec
+    with _at("noise_class"):
+        data = with_references(versions, spec.noise_class)
     ks = _ks(spec, data)
     _check_fit_for_use(spec, data, ks, experiment)
     method = spec.scale or experiment.config.scale
-    data = replace(data, features=scale(data.features, method))
+    if method == "l2" and (zeros := int(((data.features != 0).sum(axis=1) == 0).sum())):
+        remarks[f"Zeros fill {count(zeros, 'row')}, which l2 cannot scale."].append(spec.title)
     steps = [_SCALING[method]]
     if spec.pca:
-        pca = project(data.features, spec.pca)
-        data = replace(data, features=np.ascontiguousarray(pca.points), feature_names=pca.names)
-        steps.append(f"PCA to {spec.pca}-D")
-    preparation = ", ".join(filter(None, steps))
-    from_references = bool(data.other_references) and not spec.k
-    return Case(spec.title, ks, data, data_seed, preparation, ks_from_references=from_references)
+        with _at("pca"):
+            pca = reduce(data.features, method, spec.pca)
+        data = replace(data, features=pca.points, feature_names=pca.names)
+        steps += [f"PCA to {spec.pca}-D", "length 1 again" * (method == "l2")]
+    else:
+        data = replace(data, features=scale(data.features, method))
+    return Case(
+        spec.title,
+        ks,
+        data,
+        data_seed,
+        ", ".join(filter(None, steps)),
+        ks_from_references=bool(data.other_references) and not spec.k,
+        sweep=member.sweep,
+        swept=member.swept,
+    )
 
 
 def _check_fit_for_use(
@@ -144,7 +196,9 @@ def _check_fit_for_use(
     rows, n_features = data.features.shape
     for k in ks:
         if k is None and any(algorithm.k_name for algorithm in experiment.algorithms):
-            raise InputError("has no classes to count, so it needs 'k' (or a 'label' column)")
+            raise InputError(
+                "has no classes to count, so it needs 'k' (or 'label', or 'label_files')"
+            )
         if k is not None and k > rows:
             raise ProblemAt(("k",), f"k = {k} is more than the {rows:,} rows")
     if spec.pca and spec.pca > min(rows, n_features):

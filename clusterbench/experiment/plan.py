@@ -49,7 +49,7 @@ class Plan:
     def input_files(self) -> list[Path]:
         """The user's files that the experiment reads, which no output may replace."""
         experiment = self.experiment
-        data = [experiment.folder / one.file for one in experiment.config.datasets if one.file]
+        data = [experiment.folder / file for one in experiment.datasets for file in one.spec.files]
         codes = {algorithm.code for algorithm in experiment.algorithms}
         sources = [Path(one.path) for code in codes for one in code.sources.values() if one.path]
         reads = [path_of(name, code) for code in codes for name in code.reads]

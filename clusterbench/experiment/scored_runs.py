@@ -31,6 +31,10 @@ class DataInfo(NamedTuple):
     preparation: str
     """How it was scaled and projected, in words; empty for raw features."""
     digest: str
+    sweep: str = ""
+    """The name of the sweep of generated data that it is part of, if any."""
+    swept: Mapping[str, int] = {}
+    """Its values in that sweep, by key: `n` (outliers aside), `features` or `outliers`."""
 
 
 class Tuning(NamedTuple):

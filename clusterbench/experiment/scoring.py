@@ -60,7 +60,8 @@ def score_runs(cache: Cache) -> ScoredRuns:
     datasets: dict[str, DataInfo] = {}
     for case in plan.cases:
         if case.data:
-            datasets.setdefault(case.name, DataInfo(case.data, case.preparation, case.digest))
+            info = DataInfo(case.data, case.preparation, case.digest, case.sweep, case.swept)
+            datasets.setdefault(case.name, info)
     return ScoredRuns(
         name=experiment.name,
         title=config.title or experiment.name,

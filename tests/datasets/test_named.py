@@ -48,7 +48,7 @@ def failure(folder, name="toy"):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("name", ["iris", "wine"])
+@pytest.mark.parametrize("name", ["iris", "wine", "digits"])
 def test_sets_from_scikit_learn_need_no_file_or_network(name, tmp_path, uci):
     data = load_named(name, tmp_path)
     np.testing.assert_array_equal(data.features, getattr(datasets, f"load_{name}")().data)

@@ -1,15 +1,16 @@
 """An entry of a config's `datasets`."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
-from clusterbench.datasets.blobs import MAX_VALUES, Blobs
+from clusterbench.datasets.blobs import MAX_VALUES
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.prepare import Scale
 from clusterbench.datasets.suite import BATTERIES, SUITE, sets_in
 from clusterbench.errors import InputError, unknown_name
+from clusterbench.experiment.config.blobs_entry import BlobsEntry
 from clusterbench.experiment.config.fields import (
     Count,
     Name,
@@ -19,17 +20,10 @@ from clusterbench.experiment.config.fields import (
     as_list,
     by_name,
     distinct,
-    whole,
 )
 from clusterbench.tableio.options import ReadOptions
 
 MAX_DRAWS = 1_000
-
-
-def _whole_values(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {key: whole(item) for key, item in value.items()}
 
 
 def _in_suite(names: list[str]) -> list[str]:
@@ -52,10 +46,16 @@ class DatasetSpec(Section, ReadOptions):
     """Source: batteries or single sets of Gagolewski's benchmark suite, like fcps or wut/smile."""
     max_rows: Count | None = None
     """Of the suite: leave out the sets with more rows."""
-    blobs: Annotated[Blobs | None, BeforeValidator(_whole_values)] = None
+    blobs: BlobsEntry | None = None
     """Source: Gaussian blobs."""
     file: str | None = None
-    """Source: a table of your own, by its path from the config."""
+    """Source: a table of your own, by its path from the config, or a pattern like arff/*.arff."""
+    label_files: Annotated[
+        list[str],
+        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
+        AfterValidator(distinct),
+    ] = []
+    """Of a file: its classes, a reference partition in each. {dataset} is the file's stem."""
     k: Annotated[
         list[Count],
         BeforeValidator(as_list, json_schema_input_type=Count | list[Count]),
@@ -81,6 +81,10 @@ class DatasetSpec(Section, ReadOptions):
         return [one for one in sets if not self.max_rows or SUITE[one].rows <= self.max_rows]
 
     @property
+    def files(self) -> list[str]:
+        return [self.file, *self.label_files] if self.file else []
+
+    @property
     def title(self) -> str:
         if self.file and not self.name:
             return PurePath(self.file).stem
@@ -100,11 +104,12 @@ class DatasetSpec(Section, ReadOptions):
             raise ValueError(f"{unknown_name('data set', self.builtin, CATALOGUE)} {hint}")
         if self.draws > 1 and not self.blobs:
             raise ValueError("'draws' applies only to 'blobs'")
-        if self.blobs and self.draws * self.blobs.n_values > MAX_VALUES:
+        if self.blobs and self.draws * self.blobs.n_values_in_all > MAX_VALUES:
             raise ValueError(f"its draws have more than the limit of {MAX_VALUES:,} values in all")
         if not self.file:
             allowed = {"label", "drop", "columns"} if self.uci else set()
-            for key in sorted(self.model_fields_set & set(ReadOptions.model_fields) - allowed):
+            for_files = {"label_files", *ReadOptions.model_fields}
+            for key in sorted(self.model_fields_set & for_files - allowed):
                 raise ValueError(f"{key!r} applies only to a 'file'")
         return self
 

@@ -53,7 +53,7 @@ class Config(Section):
     ] = Field(default_factory=lambda: list(range(10)))
     """N for the seeds 0 to N − 1, or a list. Default: 10."""
     scale: Scale = "none"
-    """How to scale each feature."""
+    """How to scale each feature; l2 brings each row to length 1 instead, for cosine geometry."""
     noise: Literal["group", "singletons", "nearest"] = "group"
     """How ARI, NMI and their like read a method's noise label: as one more cluster, as a cluster
     for each row, or as the nearest cluster."""

@@ -1,0 +1,39 @@
+"""Reference partitions: reading them from label files, and marking their noise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from clusterbench.datasets.dataset import Dataset
+from clusterbench.datasets.userfile import UserFile
+from clusterbench.errors import InputError
+from clusterbench.messages import count
+from clusterbench.tableio.labels import read_labels
+
+
+def labelled_by(label_file: Path, file: UserFile, data_file: Path) -> Dataset:
+    """The file's data with these classes. A row that was dropped takes its label with it."""
+    labels = np.array(read_labels(label_file))
+    if len(labels) != file.n_rows:
+        raise InputError(
+            f"{label_file} has {count(len(labels), 'label')}, "
+            f"but {data_file} has {count(file.n_rows, 'row')}"
+        )
+    return replace(file.dataset, classes=labels[file.clustered])
+
+
+def with_references(versions: Sequence[Dataset], noise_class: str | None) -> Dataset:
+    """Join versions of one data set that differ in their classes. Not all need have noise."""
+    marked, errors = [], []
+    for data in versions:
+        try:
+            marked.append(data if noise_class is None else data.with_noise_class(noise_class))
+        except InputError as error:
+            marked.append(data)
+            errors.append(error)
+    if len(errors) == len(versions):
+        raise errors[0]
+    references = [labels for data in marked for labels in data.references]
+    return replace(marked[0], other_references=tuple(references[1:]))
