@@ -28,8 +28,8 @@ class Reading:
 
     def account(self) -> list[str]:
         data, rows = self.dataset, count(self.n_rows, "row")
-        if len(data.features) < self.n_rows:
-            rows = f"{len(data.features):,} of {rows}"
+        if (n_used := data.features.shape[0]) < self.n_rows:
+            rows = f"{n_used:,} of {rows}"
         classes = "" if data.classes is None else f" Classes: {data.n_classes:,}."
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.left_out.items():

@@ -18,6 +18,7 @@ from clusterbench.datasets.account import (
 from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.gaps import resolve_gaps
+from clusterbench.datasets.matrix import interpret_matrix
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import may_be_id, why_left_out
 from clusterbench.tableio.numbers import Numbers, read_numbers
@@ -25,6 +26,7 @@ from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.read import read_table
 from clusterbench.tableio.rows import find_margins, find_records
 from clusterbench.tableio.table import UserTable, quoted
+from clusterbench.tableio.vectors import unpack_vectors
 from clusterbench.tableio.write import write_table
 
 
@@ -39,7 +41,12 @@ def read_file(source: Path | pd.DataFrame, options: ReadOptions) -> UserFile:
     """Read a file, or a DataFrame as if it had been saved as Parquet."""
     place, name = (source, source.name) if isinstance(source, Path) else ("DataFrame",) * 2
     try:
-        return _interpret(read_table(source, options), options, name)
+        table = read_table(source, options)
+        unpacked, options = unpack_vectors(table, options)
+        if not unpacked.matrix:
+            return _interpret(table, options, name)
+        reading, records = interpret_matrix(unpacked, options, name)
+        return UserFile(**vars(reading), table=table, clustered=records)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -56,13 +63,16 @@ def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
 
 def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
     label = None if options.label is None else table.find(options.label)
+    named = {table.find(name) for name in options.drop + options.columns}
+    if label is None and table.label_column not in named:
+        label = table.label_column
     numbers, _ = read_numbers(table, _candidates(table, options, label))
     records, footer_notes = find_records(table, numbers)
     notes = table.notes + footer_notes
 
     reasons = dict.fromkeys(map(table.find, options.drop), NAMED_IN_DROP)
     if label is not None:
-        reasons[label] = f"{HOLDS_CLASSES} (`label`)"
+        reasons[label] = HOLDS_CLASSES + " (`label`)" * (options.label is not None)
     if options.columns:
         for column in numbers:
             if np.isnan(numbers[column].values[records]).all():

@@ -8,6 +8,8 @@ LIMITS = {
     "cells": 100_000_000,
     "cells in a sheet": 20_000_000,
     "columns": 20_000,
+    "non-zeros": 50_000_000,
+    "rows or columns of a sparse matrix": 5_000_000,
     "characters in a class name": 200,
 }
 
@@ -20,3 +22,8 @@ def check_limit(what: str, count: int) -> None:
 def check_shape(n_rows: int, n_columns: int) -> None:
     check_limit("columns", n_columns)
     check_limit("cells", n_rows * n_columns)
+
+
+def check_sparse_shape(n_rows: int, n_columns: int, n_nonzeros: int) -> None:
+    check_limit("rows or columns of a sparse matrix", max(n_rows, n_columns))
+    check_limit("non-zeros", n_nonzeros)

@@ -5,14 +5,29 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, zip_longest
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.tableio.arrow import Column, as_text
 
-Kind = Literal["numbers", "categories", "text", "dates or times", "lists", "the index"]
+Kind = Literal[
+    "numbers",
+    "categories",
+    "text",
+    "dates or times",
+    "lists",
+    "the index",
+    "no input",
+    "the target of a regression",
+]
+
+
+class Matrix(NamedTuple):
+    values: np.ndarray | csr_array
+    names: list[str]
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,14 @@ class UserTable:
     """What the file itself says that its columns hold."""
     class_column: int | None = None
     """Where the format keeps the classes by custom."""
+    label_column: int | None = None
+    """The column that the file itself declares to hold the classes."""
+    matrix: Matrix | None = None
+    """The features, if the file holds them as one matrix. `columns` are then only the others."""
+    vector_columns: Sequence[int] = ()
+    """The columns that `matrix` was unpacked from, if any."""
+    keys: list[str] | None = None
+    """What another file calls the rows."""
     has_types: bool = False
     """Whether the file gives each column a type, so that text in it is meant as text."""
     sheet_cells: list[Sequence[object]] | None = None
@@ -46,7 +69,7 @@ class UserTable:
 
     @property
     def n_rows(self) -> int:
-        return len(self.columns[0])
+        return self.matrix.values.shape[0] if self.matrix else len(self.columns[0])
 
     @cached_property
     def categories(self) -> frozenset[int]:
@@ -70,15 +93,18 @@ class UserTable:
             folded = [fold(known) for known in self.names]
             if folded.count(fold(plain(name))) == 1:
                 return folded.index(fold(plain(name)))
-        if self.header is None:
+        if self.header is None and not self.matrix:
             raise InputError(
                 f"has no column {name!r}: without a header, its columns are named "
                 f"1 to {len(self.columns)}"
             )
-        raise InputError(unknown_name("column", name, self.names))
+        in_matrix = self.matrix.names[:10_000] if self.matrix else []
+        raise InputError(unknown_name("column", name, self.names + in_matrix))
 
     def free_name(self, wanted: str) -> str:
-        taken = {name.casefold() for name in self.names}
+        taken = {
+            name.casefold() for name in self.names + (self.matrix.names if self.matrix else [])
+        }
         names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
         return next(name for name in names if name not in taken)
 

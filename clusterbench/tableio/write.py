@@ -1,6 +1,10 @@
 """The user's table again, cell for cell, with a column of clusters."""
 
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
 
 from clusterbench.errors import InputError
 from clusterbench.files import atomic_path
@@ -8,6 +12,7 @@ from clusterbench.tableio.arrow import Column
 from clusterbench.tableio.formats.parquet import write_parquet
 from clusterbench.tableio.formats.text import write_text
 from clusterbench.tableio.formats.workbook import check_fits_sheet, write_xlsx
+from clusterbench.tableio.limits import check_shape
 from clusterbench.tableio.table import UserTable
 
 _TEXT = (".csv", ".tsv", ".txt", ".data", ".dat")
@@ -20,12 +25,18 @@ def check_output(out: Path, table: UserTable | None = None) -> None:
             f"{out}: the output's name must end in .xlsx, .parquet or one of "
             f"{', '.join(_TEXT)}, which .gz may follow"
         )
+    if table and table.matrix:
+        try:
+            check_shape(*table.matrix.values.shape)
+        except InputError as error:
+            raise InputError(f"{out}: with its zeros written out, the table {error}") from None
     if table and out.suffix.lower() == ".xlsx":
-        check_fits_sheet(table, out)
+        check_fits_sheet(_in_columns(table), out)
 
 
 def write_table(table: UserTable, name: str, clusters: Column, out: Path) -> None:
     """Write the table with `clusters` as its last column, in the format that `out` names."""
+    table = _in_columns(table)
     with atomic_path(out) as scratch:
         if out.suffix.lower() == ".xlsx":
             write_xlsx(table, name, clusters, scratch)
@@ -33,6 +44,21 @@ def write_table(table: UserTable, name: str, clusters: Column, out: Path) -> Non
             write_parquet(table, name, clusters, scratch)
         else:
             write_text(table, name, clusters, scratch, _text_suffix(out))
+
+
+def _in_columns(table: UserTable) -> UserTable:
+    """With a column for each of its matrix's, before the others."""
+    if not table.matrix:
+        return table
+    values, names = table.matrix
+    dense = values if isinstance(values, np.ndarray) else values.toarray()
+    return replace(
+        table,
+        columns=[pa.chunked_array([column]) for column in dense.T] + table.columns,
+        header=names + table.names,
+        declared={len(names) + column: kind for column, kind in table.declared.items()},
+        matrix=None,
+    )
 
 
 def _text_suffix(out: Path) -> str:

@@ -227,23 +227,18 @@ def test_a_record_without_numbers_is_not_imputed(read):
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        ("1 1:1.5 2:2.5\n2 1:0.5 3:4\n", "LIBSVM"),
-        ("# about\n+1 qid:3 7:1 # a\n-1\n", "LIBSVM"),
-        ("1 " + " ".join(f"{i}:1" for i in range(30_000)), "LIBSVM"),
-        (arff(["a real", "b real"], "{0 1.5,1 2}\n"), "sparse ARFF"),
-        (arff(["a real", "b real"], "1.5,2,{3}\n"), "row weights"),
-        ("@relation t\n@attribute a real [0, 9]\n@inputs a\n@data\n1.5\n", "KEEL"),
-        ("NAME : t\nNODE_COORD_SECTION\n1 1.5 2.5\nEOF\n", "TSPLIB"),
-        ("% 2\n% 3\n% 9\t1\t1\n1\t1.5\t2.5\n", "ESOM"),
-        ("% 2\n1\t1\n2\t1\n", "ESOM"),
+        ("NAME : t\nEDGE_WEIGHT_SECTION\n0 1\n1 0\nEOF\n", "TSPLIB"),
         ("VQ PARTITIONING 2.0\n2\n2\n---\n1\n2\n", "SIPU"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1.5\n", "Matrix Market"),
         ('{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n', "JSON"),
-        (b"MATLAB 5.0 MAT-file\0\xff", "MATLAB"),
+        (b"MATLAB 7.3 MAT-file\0\xff", "MATLAB 7.3"),
+        ("# Created by Octave 8\n# name: X\n# type: matrix\n1 2\n", "Octave"),
         (b"\x89HDF\r\n", "HDF5"),
-        (saved(lambda stream: np.savez(stream, X=POINTS)), "npz"),
+        (b"\x80\x04K\x01.", "pickle"),
+        (b"1 2\nthe " + np.float32([1, 2]).tobytes(), "binary word2vec"),
+        (b"BZh91AY&SY", "bzip2"),
     ],
-    ids=range(15),
+    ids=range(10),
 )
 def test_other_formats_are_refused_by_name(read, content, name):
     with pytest.raises(InputError, match=f"{name}.* not supported"):

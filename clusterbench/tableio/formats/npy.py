@@ -13,7 +13,7 @@ from clusterbench.tableio.table import UserTable
 
 
 def read_npy(raw: bytes) -> UserTable:
-    array = _load(raw)
+    array = load_array(raw)
     names = array.dtype.names
     if array.ndim not in ((1,) if names else (1, 2)) or not array.size:
         raise InputError(f"holds an array of shape {array.shape}, not rows and columns")
@@ -23,7 +23,7 @@ def read_npy(raw: bytes) -> UserTable:
     return UserTable(list(map(_to_arrow, columns)), header, has_types=True)
 
 
-def _load(raw: bytes) -> np.ndarray:
+def load_array(raw: bytes) -> np.ndarray:
     try:
         return np.load(io.BytesIO(raw), allow_pickle=False)
     except (ValueError, TypeError, OverflowError, SyntaxError, TokenError, MemoryError) as error:

@@ -6,31 +6,33 @@ from clusterbench.errors import InputError
 
 _HEAD_BYTES = 100_000
 _SIGNATURES = {
-    "a KEEL file": rb"(?is)\A\s*@relation\b.*\n@(in|out)puts?\s",
-    "a TSPLIB file": rb"(?m)^(NODE_COORD|EDGE_WEIGHT)_SECTION\s*$",
-    "an ESOM file (.lrn or .cls)": rb"\A(#.*\n)*%[ \t]*\d+\s*\n(%|\d+\t\d+\s*\n)",
-    "a SIPU partition or codebook": rb"\AVQ (PARTITIONING|CODEBOOK)",
-    "a Matrix Market file": rb"\A%%MatrixMarket",
-    "a MATLAB file": rb"\AMATLAB \d\.\d MAT-file",
-    "an HDF5 file": rb"\A\x89HDF",
-    "a NumPy .npz archive": rb"(?s)\APK\x03\x04.{26}[\w -]+\.npy",
-    "a JSON file": rb'\A\s*(\{\s*"|\[\s*[\[{])',
-    "an old .xls workbook, or one with a password": rb"\A\xd0\xcf\x11\xe0",
+    "a SIPU codebook": rb"VQ CODEBOOK",
+    "a Matrix Market file": rb"%%MatrixMarket",
+    "a file in Octave's text format": rb"# Created by Octave.*\s+# name:",
+    "an HDF5 file": rb"\x89HDF",
+    "a pickle": rb"\x80[\x02-\x05]",
+    "an R data file": rb"RD[XA][23]\n|X\n\0\0\0[\x02\x03]",
+    "a Feather or Arrow file": rb"ARROW1\0\0|FEA1\0",
+    "an SQLite database": rb"SQLite format 3\0",
+    "a binary word2vec file": rb"\d+ \d+\n[^ \n]+ [^\0]{0,2000}?[\0-\x08\x0e-\x19]",
+    "a JSON file": rb'\s*(\{\s*"|\[\s*[\[{])',
+    "an old .xls workbook, or one with a password": rb"\xd0\xcf\x11\xe0",
+    "packed by bzip2, xz or Zstandard": rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd",
+    "a MATLAB 7.3 file": rb"MATLAB 7\.3 MAT-file",
+    "a SIPU partition": rb"\s*VQ PARTITIONING",
 }
-_LIBSVM_LINE = re.compile(rb"[-+.,\deE]*(\s+(\d+|qid):[-+.\deE]*)*(\s+\d+)?")  # it may be cut
-_PAIR_BUT_NO_TIME = re.compile(rb"\b(?!\d\d?:[0-5]\d(\s|$))\d+:")
+_REMEDIES = {
+    "a Matrix Market file": "save it with SciPy's save_npz",
+    "a file in Octave's text format": "save it with -v7",
+    "packed by bzip2, xz or Zstandard": "unpack it",
+    "a MATLAB 7.3 file": "save it with -v7",
+    "a SIPU partition": "it holds only labels, so name it in `label_files`",
+}
 
 
 def refuse_unsupported(raw: bytes) -> None:
     head = raw[:_HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
-    names = [name for name, signature in _SIGNATURES.items() if re.search(signature, head)]
-    if _is_libsvm(head):
-        names.append("a LIBSVM file")
-    if names:
-        raise InputError(f"is {names[0]}, which is not supported; save it as CSV or plain xlsx")
-
-
-def _is_libsvm(head: bytes) -> bool:
-    """Lines of a class and then pairs such as 3:0.5, which must not all be times like 3:05."""
-    lines = [line.partition(b"#")[0].strip() for line in head.splitlines()[:100]]
-    return all(map(_LIBSVM_LINE.fullmatch, lines)) and any(map(_PAIR_BUT_NO_TIME.search, lines))
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, head):
+            remedy = _REMEDIES.get(name, "save it as CSV or plain xlsx")
+            raise InputError(f"is {name}, which is not supported as data; {remedy}")

@@ -1,0 +1,140 @@
+"""From a matrix of features to a data set. Unlike a table's columns, none is left out unasked."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from clusterbench.datasets.account import (
+    HOLDS_CLASSES,
+    NAMED_IN_DROP,
+    NOT_IN_COLUMNS,
+    Reading,
+    list_reasons,
+)
+from clusterbench.datasets.classes import guess_label, read_classes
+from clusterbench.datasets.dataset import Dataset
+from clusterbench.datasets.gaps import resolve_gaps
+from clusterbench.errors import InputError
+from clusterbench.tableio.columns import why_left_out
+from clusterbench.tableio.limits import check_shape
+from clusterbench.tableio.numbers import read_numbers
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.table import Matrix, UserTable
+
+
+def interpret_matrix(
+    table: UserTable, options: ReadOptions, source: str
+) -> tuple[Reading, np.ndarray]:
+    """The reading, and which rows are in its data set."""
+    assert table.matrix
+    values, names = table.matrix
+    if options.label in names:  # it then becomes an ordinary column
+        column = pa.chunked_array([_dense(values[:, [names.index(options.label)]]).ravel()])
+        header = [*table.names, options.label]
+        table = replace(table, columns=[*table.columns, column], header=header)
+    if both := {*options.columns} & {options.label, *options.drop}:
+        raise InputError(f"the column {min(both)!r} is in `columns`, but also in `label` or `drop`")
+
+    records = np.ones(table.n_rows, bool)
+    label, left_out = _other_columns(table, options, records)
+    matrix = _chosen(table, options, left_out)
+    classes, notes = None, list(table.notes)
+    if label is not None:
+        classes, records, class_notes = read_classes(table, label, records, options.missing)
+        notes += class_notes
+    records, gap_notes = _resolve_gaps(table, matrix, records, options.missing)
+    if not records.any():
+        raise InputError("has no complete row")
+    dataset = Dataset(
+        matrix.values if records.all() else matrix.values[records],
+        tuple(matrix.names),
+        None if classes is None else classes[records],
+        source,
+    )
+    return Reading(dataset, table.n_rows, left_out, notes + gap_notes), records
+
+
+def _other_columns(
+    table: UserTable, options: ReadOptions, records: np.ndarray
+) -> tuple[int | None, dict[str, str]]:
+    """Among the columns beside the matrix: the classes, and why each is no feature."""
+    named = _named(table, [*options.drop, *options.columns])
+    free = [i for i in range(len(table.columns)) if i not in (*named, *table.vector_columns)]
+    numbers, _ = read_numbers(table, [i for i in free if table.declared.get(i) != "lists"])
+    label = table.label_column if table.label_column in free else None
+    reasons = {label: HOLDS_CLASSES}
+    if options.label is not None:
+        label = table.find(options.label)
+        reasons[label] = f"{HOLDS_CLASSES} (`label`)"
+    elif label is None:
+        label, guessed = guess_label(table, numbers, records, may_choose=True)
+        reasons.update(guessed.items())
+    left_out = {table.names[i]: NAMED_IN_DROP for i in _named(table, options.drop)}
+    for i in free:
+        reason = reasons.get(i) or (i in numbers and why_left_out(table, i, numbers[i], records))
+        left_out[table.names[i]] = reason or "it is not among the vectors; `columns` can add it"
+    return label, left_out
+
+
+def _named(table: UserTable, names: list[str]) -> list[int]:
+    """The columns beside the matrix that are among these names."""
+    assert table.matrix
+    in_matrix = set(table.matrix.names) if names else ()
+    return list(dict.fromkeys(table.find(name) for name in names if name not in in_matrix))
+
+
+def _chosen(table: UserTable, options: ReadOptions, left_out: dict[str, str]) -> Matrix:
+    """The columns that the options allow. The others are added to `left_out`."""
+    assert table.matrix
+    values, names = table.matrix
+    if wanted := set(options.columns):
+        left_out |= {n: NOT_IN_COLUMNS for n in names if n not in wanted and n not in left_out}
+    left_out |= {name: NAMED_IN_DROP for name in options.drop if name in names}
+    kept = [i for i, name in enumerate(names) if name not in left_out]
+    if len(kept) < len(names):
+        values, names = values[:, kept], [names[i] for i in kept]
+    if added := read_numbers(table, _named(table, options.columns))[0]:
+        for column, numbers in added.items():
+            if np.isnan(numbers.values).all():
+                raise InputError(f"the column {table.names[column]!r} holds no numbers")
+        parts = [values, np.column_stack([numbers.values for numbers in added.values()])]
+        is_sparse = sparse.issparse(values)
+        values = sparse.hstack(parts, format="csr") if is_sparse else np.hstack(parts)
+        names = names + [table.names[column] for column in added]
+    if not names:
+        raise InputError(f"has no column of measurements to cluster on{list_reasons(left_out)}")
+    return Matrix(values if sparse.issparse(values) else np.ascontiguousarray(values), names)
+
+
+def _resolve_gaps(
+    table: UserTable, matrix: Matrix, records: np.ndarray, missing: str
+) -> tuple[np.ndarray, list[str]]:
+    """As for a table. Only the columns with gaps are made dense for it."""
+    values = matrix.values
+    rows, columns = _find_gaps(values)
+    if not len(rows):
+        return records, []
+    # With one whole column among them, no row is wrongly taken for empty.
+    whole = np.setdiff1d(np.arange(values.shape[1]), columns)[:1]
+    some = np.union1d(columns, whole)
+    check_shape(table.n_rows, len(some))
+    block = _dense(values[:, some])
+    cells = [pa.chunked_array([column.copy()]) for column in block.T]
+    part = UserTable(cells, [matrix.names[i] for i in some], table.place)
+    block[np.isinf(block)] = np.nan
+    records, notes = resolve_gaps(part, block, list(range(len(some))), records, missing)
+    values[rows, columns] = block[rows, np.searchsorted(some, columns)]
+    return records, notes
+
+
+def _find_gaps(values: np.ndarray | sparse.csr_array) -> tuple[np.ndarray, ...]:
+    if isinstance(values, np.ndarray):
+        return np.nonzero(~np.isfinite(values))
+    gaps = np.flatnonzero(~np.isfinite(values.data))
+    return np.searchsorted(values.indptr, gaps, side="right") - 1, values.indices[gaps]
+
+
+def _dense(values: np.ndarray | sparse.csr_array) -> np.ndarray:
+    return values if isinstance(values, np.ndarray) else values.toarray()
