@@ -30,6 +30,7 @@ def guess_label(
         column
         for column in numbers
         if _CLASS_NAME.fullmatch(table.names[column])
+        and table.declared.get(column) != "the target of a regression"
         and _has_few_values(table, column, numbers[column], records)
     ]
     sign = "its name"

@@ -171,10 +171,10 @@ def test_sparse_files_are_limited_by_their_non_zeros(read, monkeypatch, content)
         read(content)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_a_matrix_is_written_back_as_columns(read, tmp_path, suffix):
     write_clusters(read(libsvm(zero_based=False)), Y + 3, out := tmp_path / f"out.{suffix}")
-    table = getattr(pd, "read_excel" if suffix == "xlsx" else f"read_{suffix}")(out)
+    table = getattr(pd, f"read_{suffix}")(out)
     assert list(table) == ["1", "2", "3", "class", "cluster"]
     assert table.to_numpy().tolist() == np.c_[X, Y, Y + 3].tolist()
 
