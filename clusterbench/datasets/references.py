@@ -15,7 +15,7 @@ from clusterbench.tableio.labels import read_labels
 
 def labelled_by(label_file: Path, file: UserFile, data_file: Path) -> Dataset:
     """The file's data with these classes. A row that was dropped takes its label with it."""
-    labels = np.array(read_labels(label_file))
+    labels = np.array(read_labels(label_file, file.n_rows, file.table.keys))
     if len(labels) != file.n_rows:
         raise InputError(
             f"{label_file} has {count(len(labels), 'label')}, "

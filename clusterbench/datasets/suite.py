@@ -53,7 +53,7 @@ def sets_in(name: str) -> list[str]:
     if name.startswith(_NOT_CATALOGUED):
         raise InputError(
             f"{name!r} is a part of the suite that has no digests here. Take its files from "
-            f"{ADDRESS}, and name them in 'file' and 'label_files', with 'noise_class: 0'"
+            f"{ADDRESS}, and name them in 'file' and 'label_files'"
         )
     raise InputError(unknown_name("battery or set", name, [*BATTERIES, *SUITE]))
 

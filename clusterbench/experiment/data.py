@@ -32,6 +32,7 @@ _SCALING = {
     "standard": "standardised",
     "l2": "rows of length 1",
 }
+_NO_NOISE = "No row is of the 'noise_class'."
 
 Remarks = dict[str, list[str]]
 """What there is to say about an entry's data sets, each remark once, and to which it applies."""
@@ -66,7 +67,8 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
     """Bad input stops everything; data that cannot be had leaves a case without data."""
     problems = Problems(experiment.document)
     cases, suite = [], SuiteLoader(data_dir)
-    for entry, members in groupby(experiment.datasets, lambda member: member.entry):
+    for entry, group in groupby(experiment.datasets, lambda member: member.entry):
+        members = list(group)
         remarks: Remarks = defaultdict(list)
         for member in members:
             with problems.at("datasets", entry), _naming(member):
@@ -78,6 +80,9 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
                     continue
                 for data_seed, versions in draws.items():
                     cases.append(_prepare(member, versions, data_seed, experiment, remarks))
+        if len(remarks.get(_NO_NOISE, [])) == len(members):
+            problem = f"none of its files has the class {members[0].spec.noise_class!r}"
+            problems.add(("datasets", entry, "noise_class"), problem)
         for line in first_lines([f"{listed(names, 3)}: {text}" for text, names in remarks.items()]):
             say(line)
     problems.raise_any()
@@ -163,8 +168,13 @@ def _prepare(
     remarks: Remarks,
 ) -> Case:
     spec = member.spec
-    with _at("noise_class"):
+    try:
         data = with_references(versions, spec.noise_class)
+    except InputError as error:
+        if not member.pattern:  # Of a pattern's files, only some may have noise.
+            raise ProblemAt(("noise_class",), str(error)) from None
+        remarks[_NO_NOISE].append(spec.title)
+        data = with_references(versions, None)
     ks = _ks(spec, data)
     _check_fit_for_use(spec, data, ks, experiment)
     method = spec.scale or experiment.config.scale

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.load import load_experiment
@@ -67,6 +68,29 @@ def test_a_pattern_gives_a_data_set_a_file_and_says_each_remark_once(plan, tmp_p
     assert line.startswith("a, b: Left out 'note'")
 
 
+def test_only_some_files_of_a_pattern_need_noise(plan):
+    files = {"a.csv": TABLE, "a.y": "0\n1\n2\n2\n", "b.csv": TABLE, "b.y": "1\n1\n2\n2\n"}
+    made = plan('{file: "*.csv", label_files: "{dataset}.y", noise_class: 0}', files=files)
+    assert [(case.ks, case.data.n_noise) for case in made.cases] == [([2], 1), ([2], 0)]
+
+
+def test_fcps_classes_find_their_rows_by_key(plan):
+    files = {
+        "t.lrn": "% 3\n% 2\n% 9\t1\n% Key\tx\n3\t0.5\n1\t1.5\n2\t2.5\n",
+        "other.cls": "% 3\n1\t1\n2\t1\n3\t2\n",
+    }
+    (case,) = plan("{file: t.lrn, label_files: other.cls}", files=files).cases
+    assert case.data.reference_labels.tolist() == [1, 0, 0]
+
+
+def test_a_sparse_file_too_wide_to_be_dense_needs_pca(plan, tmp_path):
+    sparse.save_npz(tmp_path / "t.npz", sparse.random_array((50, 30_000), density=0.01, rng=0))
+    with pytest.raises(InputError, match=r"datasets\[0\].* 20,000 columns.* 'pca'"):
+        plan("{file: t.npz, k: 2}")
+    (case,) = plan("{file: t.npz, k: 2, scale: l2, pca: 5}").cases
+    np.testing.assert_allclose(np.linalg.norm(case.data.features, axis=1), np.ones(50))
+
+
 def test_a_file_with_brackets_in_its_name_is_no_pattern(load):
     assert names(load('{file: "t[1].csv"}', files={"t[1].csv": TABLE, "t1.csv": TABLE})) == ["t[1]"]
 
@@ -121,6 +145,7 @@ def test_l2_counts_the_rows_that_it_cannot_scale(plan, capsys):
         ("{file: t.csv, label_files: gone.txt}", "no file .*gone.txt"),
         ("{file: t.csv, label_files: 3.txt}", "3.txt has 3 labels, but .*t.csv has 4 rows"),
         ("{file: t.csv, label_files: 4.txt, noise_class: 0}", "unknown class '0'"),
+        ('{file: "t*.csv", label_files: 4.txt, noise_class: 0}', "none of its files has"),
         ("{name: size, use: iris}", "'size' is taken"),
         ("{blobs: {n: [], k: 2}}", "empty"),
         ("{blobs: {n: [9, 9], k: 2}}", "given twice"),
