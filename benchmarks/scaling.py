@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from clusterbench.analysis.choose_k import choose_k
 
 from benchmarks import files, metrics, plots
 from benchmarks.data import blobs, estimator, labelled_blobs, uniform
@@ -15,6 +14,7 @@ from clusterbench.cli.cluster import DEFAULT_MAX_K
 from clusterbench.errors import InputError
 from clusterbench.metrics import METRICS
 from clusterbench.report.publish import compose, write_files, write_table
+from clusterbench.segments.choose_k import choose_k
 
 LINEAR = "needs 10×"
 LLOYD = "needs 10× a pass"

@@ -52,3 +52,17 @@ BUILTINS = {
     "minmax": Builtin("MinMaxKMeans", "MinMax k-means: holds down the costliest cluster"),
     "ikmeans-+": Builtin("IKMeansMinusPlus", "I-k-means−+: split-and-remove moves, from k-means++"),
 }
+
+SHORT_NAMES = {
+    "affinity-propagation": "sklearn.cluster.AffinityPropagation",
+    "birch": "sklearn.cluster.Birch",
+    "bisecting-kmeans": "sklearn.cluster.BisectingKMeans",
+    "dbscan": "sklearn.cluster.DBSCAN",
+    "gmm": "sklearn.mixture.GaussianMixture",
+    "hdbscan": "sklearn.cluster.HDBSCAN",
+    "mean-shift": "sklearn.cluster.MeanShift",
+    "minibatch-kmeans": "sklearn.cluster.MiniBatchKMeans",
+    "optics": "sklearn.cluster.OPTICS",
+    "spectral": "sklearn.cluster.SpectralClustering",
+}
+"""For scikit-learn's classes, with their own defaults."""

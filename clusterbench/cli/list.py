@@ -4,7 +4,7 @@ import click
 @click.command("list")
 def list_command() -> None:
     """Show the algorithms, data sets, metrics and bundled configs."""
-    from clusterbench.algorithms.builtin import BUILTINS
+    from clusterbench.algorithms.builtin import BUILTINS, SHORT_NAMES
     from clusterbench.datasets.catalogue import CATALOGUE
     from clusterbench.datasets.suite import BATTERIES, sets_in
     from clusterbench.experiment.config.bundled import bundled_configs
@@ -14,6 +14,7 @@ def list_command() -> None:
     direction = {True: "higher is better", False: "lower is better", None: "a count"}
     sections = {
         "Algorithms": {name: one.summary for name, one in BUILTINS.items()},
+        "Short names for other classes": SHORT_NAMES,
         "Data sets": {
             name: f"{one.title}: {one.rows:,} × {one.n_features}, k = {one.k}"
             for name, one in CATALOGUE.items()

@@ -1,32 +1,11 @@
-"""An entry of a config's `algorithms`, resolved to code and checked parameters."""
+"""An algorithm of an experiment: its code, and the arguments that it gets."""
 
-import itertools
-import math
-import os
-import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from clusterbench.algorithms.builtin import BUILTINS
-from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.code.code import Code
-from clusterbench.experiment.code.interface import Interface, class_in
-from clusterbench.experiment.code.packages import OURS
-from clusterbench.experiment.code.reads import digest_of_file
-from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
-from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
-from clusterbench.messages import say
-
-MAX_GRID = 1_000
-
-# The first that a class has is the one used: SpectralClustering has n_components as well.
-K_NAMES = ("n_clusters", "num_clusters", "k", "K", "n_components")
-SEED_NAMES = ("random_state", "seed", "random_seed", "rng")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +24,20 @@ class Algorithm:
     """Its values from the grid."""
     select: str | None = None
     """The metric by which one setting of its entry is chosen for each data set."""
+    per_dataset: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    required: Sequence[str] = ()
+    """The parameters that have no default."""
+    precomputed: str | None = None
+    """The path of its labels, with placeholders."""
+
+    def on(self, dataset: str) -> "Algorithm":
+        """With the parameters that the config gives it for this data set."""
+        if not (own := self.per_dataset.get(dataset)):
+            return self
+        k_name, seed_name = (
+            None if name in own else name for name in (self.k_name, self.seed_name)
+        )
+        return replace(self, params={**self.params, **own}, k_name=k_name, seed_name=seed_name)
 
     def seeds(self, seeds: Sequence[int]) -> Sequence[int | None]:
         return seeds if self.seed_name else [None]
@@ -55,141 +48,14 @@ class Algorithm:
 
     @property
     def call(self) -> str:
-        """How the class is called, such as `Mine(trim=0.1, rng=<seed>)`."""
+        """How it is called, such as `mine.Mine(trim=0.1, rng=<seed>)`."""
         given = {self.k_name: "<number of clusters>", self.seed_name: "<seed>"}
         values = {name: repr(value) for name, value in self.params.items()} | given
         arguments = ", ".join(f"{name}={value}" for name, value in values.items() if name)
-        return f"{self.code.class_name}({arguments})"
-
-
-def resolve_all(
-    specs: Sequence[AlgorithmSpec], folder: Path, problems: Problems
-) -> dict[str, list[Algorithm]]:
-    """By entry, one algorithm for each combination in its grid."""
-    inspected = inspect_classes(map(_class_path, specs), folder)
-    families = {}
-    modules: dict[str, str] = {}
-    for index, spec in enumerate(specs):
-        with problems.at("algorithms", index):
-            code, interface = _usable(inspected[_class_path(spec)])
-            # Equal files under two names may each read a file of their own name.
-            if modules.setdefault(code.digest, code.module) != code.module:
-                code = replace(code, place=f"{code.place}/{code.module}")
-            families[spec.title] = _expand_grid(spec, _with_depends(code, spec.depends), interface)
-            _say_what_it_gets(spec, families[spec.title][0], interface)
-    return families
-
-
-def resolve_one(spec: AlgorithmSpec, folder: Path) -> Algorithm:
-    """The same for a single entry without a grid. It prints nothing."""
-    (inspected,) = inspect_classes([_class_path(spec)], folder).values()
-    (algorithm,) = _expand_grid(spec, *_usable(inspected))
-    return algorithm
-
-
-def _usable(inspected: Inspected) -> tuple[Code, Interface]:
-    if isinstance(inspected, str):
-        raise InputError(inspected)
-    return inspected
-
-
-def _class_path(spec: AlgorithmSpec) -> str:
-    builtin = BUILTINS.get(spec.target)
-    return f"{OURS}.{builtin.class_name}" if builtin else spec.target
-
-
-def _with_depends(code: Code, names: Sequence[str]) -> Code:
-    reads, environment = dict(code.reads), {}
-    for index, name in enumerate(names):
-        if (path := code.folder / name).exists():
-            for file in path.rglob("*") if path.is_dir() else [path]:
-                if file.is_file() and "__pycache__" not in file.parts:
-                    reads[f"beside:{Path(name, file.relative_to(path))}"] = digest_of_file(file)
-        elif name in os.environ or re.fullmatch(r"\$\w+|[A-Z_][A-Z0-9_]*", name):
-            environment[name.lstrip("$")] = os.environ.get(name.lstrip("$"))
-        else:
-            raise ProblemAt(("depends", index), f"no file {path}; write a variable as $NAME")
-    return replace(code, reads=reads, environment=environment)
-
-
-def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algorithm]:
-    for section, names in ("params", spec.params), ("grid", spec.grid):
-        for name in names:
-            _require_parameter(name, interface, (section, name))
-    if (size := math.prod(map(len, spec.grid.values()))) > MAX_GRID:
-        raise ProblemAt(("grid",), f"has {size:,} combinations; the limit is {MAX_GRID:,}")
-    k_name = _parameter_for("k_parameter", spec, K_NAMES, interface)
-    seed_name = _parameter_for("seed_parameter", spec, SEED_NAMES, interface)
-
-    builtin = BUILTINS.get(spec.target)
-    algorithms = []
-    for values in itertools.product(*spec.grid.values()):
-        choice = dict(zip(spec.grid, values, strict=True))
-        params = {**(builtin.params if builtin else {}), **spec.params, **choice}
-        suffix = ", ".join(f"{name}={value}" for name, value in choice.items())
-        algorithm = Algorithm(
-            name=f"{spec.title} ({suffix})" if choice else spec.title,
-            code=code,
-            params=params,
-            k_name=None if k_name in params else k_name,
-            seed_name=None if seed_name in params else seed_name,
-            note=spec.note or (builtin.note if builtin else ""),
-            entry=spec.title,
-            setting=choice,
-            select=spec.select,
-        )
-        _check_arguments(algorithm, interface)
-        algorithms.append(algorithm)
-    return algorithms
-
-
-def _say_what_it_gets(spec: AlgorithmSpec, algorithm: Algorithm, interface: Interface) -> None:
-    if not _parameter_for("k_parameter", spec, K_NAMES, interface):
-        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
-    elif algorithm.code.is_plugin and algorithm.k_name:
-        seed = f"the seed as {algorithm.seed_name!r}" if algorithm.seed_name else "no seed"
-        say(f"{spec.title} gets the number of clusters as {algorithm.k_name!r}, and {seed}.")
-
-
-def _parameter_for(
-    key: str, spec: AlgorithmSpec, usual_names: Sequence[str], interface: Interface
-) -> str | None:
-    """The parameter that the entry names under `key`, or else the first usual one."""
-    if key not in spec.model_fields_set:
-        return next((name for name in usual_names if name in interface.parameters), None)
-    if (name := getattr(spec, key)) in (None, "none"):
-        return None
-    _require_parameter(name, interface, (key,))
-    return name
-
-
-def _require_parameter(name: str, interface: Interface, place: tuple[str, ...]) -> None:
-    if name not in interface.parameters and not interface.takes_any:
-        raise ProblemAt(place, unknown_name("parameter", name, interface.parameters))
-
-
-def _check_arguments(algorithm: Algorithm, interface: Interface) -> None:
-    """Find now what would otherwise fail every fit. A plug-in's values are left to its fits."""
-    code, arguments = algorithm.code, algorithm.arguments(k=2, seed=0)
-    try:
-        for name in interface.required:
-            if name not in arguments:
-                raise TypeError(f"missing a required argument: {name!r}")
-        if code.package == OURS:
-            cls = class_in(code.module, code.class_name)
-            if "_validate_params" in vars(cls):
-                cls(**arguments)._validate_params()
-        elif not code.is_plugin:
-            _check_with_scikit_learn(class_in(code.module, code.class_name)(**arguments))
-    except Exception as error:
-        problem = f"{code.class_name} rejects its parameters: {error}"
-        raise ProblemAt(("params",), problem) from None
-
-
-def _check_with_scikit_learn(estimator: Any) -> None:
-    """Its `fit` checks the parameters before it looks at the data."""
-    try:
-        estimator.fit(np.empty((0, 1)))
-    except Exception as error:
-        if type(error).__name__ == "InvalidParameterError":
-            raise
+        if self.precomputed or self.code.command:
+            return (
+                f"{self.precomputed or shlex.join(self.code.command)} ({arguments})".removesuffix(
+                    " ()"
+                )
+            )
+        return f"{self.code.module}.{self.code.class_name}({arguments})"

@@ -1,17 +1,20 @@
 """Which stored fit answers each planned one.
 
-A fit's key covers what is known beforehand. If a plug-in also read files as it ran, its fit is
-stored under that key plus the digest of those reads, and counts only while they still hold.
+A fit's key covers what is known beforehand. A plug-in's fit is stored under that key plus the
+digest of what it read as it ran, and counts only while that still holds.
 """
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from clusterbench.experiment.code.code import Code
-from clusterbench.experiment.code.reads import current_digest, path_of
+from clusterbench.experiment.code.reads import UNREADABLE, Reads, current_digest, extended, path_of
 from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.plan import Plan
 from clusterbench.experiment.store import Store
+
+_PLUG_IN = "plug-in:"
 
 
 class Cache:
@@ -23,32 +26,35 @@ class Cache:
         self.reads: dict[str, str] = {}
         """By key, the digest of what a successful fit read, if anything."""
         self.outdated: dict[str, str] = {}
-        """By key, what has changed since its latest stored fit read it."""
+        """By key, the name of what has changed since its latest stored fit read it."""
         self.failed_refits: dict[str, Outcome] = {}
         """By key, this command's failures where the store keeps an earlier success."""
+        self._code_of = {run.fit.key: run.algorithm.code for run in plan.runs if run.fit}
+        self._records: dict[str, Reads] = {}
         self._changes: dict[tuple[Code, str], str] = {}
         self._digests: dict[tuple[Code, str], str] = {}
-        for run in plan.runs:
-            if run.fit:
-                self._look_up(run.fit.key, run.algorithm.code, accepted)
+        for key in self._code_of:
+            self._look_up(key, accepted)
 
     def get(self, key: str) -> Outcome | None:
-        return self.failed_refits.get(key) or self.store.get(self.stored_key(key))
+        outcome = self.failed_refits.get(key) or self.store.get(self.stored_key(key))
+        if outcome and outcome.status == OK and self.plan.experiment.measures_memory:
+            return outcome._replace(memory=self.store.recall("memory", self.stored_key(key)))
+        return outcome
 
     def stored_key(self, key: str) -> str:
         return key + self.reads.get(key, "")
 
     def put(self, outcomes: Sequence[tuple[str, Outcome]]) -> None:
         """A failure never replaces a good fit: it is this command's result, and is not written."""
-        for reads in {one.reads.digest: one.reads for _, one in outcomes if one.reads}.values():
-            self.store.remember("reads", reads.digest, [reads.earlier, reads.new])
         rows = []
         for key, outcome in outcomes:
+            outcome = self._checked(outcome, self._code_of[key])
             if outcome.status != OK and self.statuses.get(key) == OK:
                 self.failed_refits[key] = outcome
                 continue
             if outcome.status == OK:
-                self.reads[key] = outcome.reads.digest if outcome.reads else ""
+                self.reads[key] = self._dependencies(key, outcome)
             self.statuses[key] = outcome.status
             self.outdated.pop(key, None)
             rows.append((self.stored_key(key), outcome))
@@ -67,43 +73,87 @@ class Cache:
     @property
     def input_files(self) -> list[Path]:
         """The plan's, and those that its plug-ins are known to read as they run."""
-        for run in self.plan.runs:
-            if run.fit and (reads := self.reads.get(run.fit.key)):
-                self._change_in(reads, run.algorithm.code)
         paths = [path_of(name, code) for code, name in self._digests]
         return [*self.plan.input_files, *filter(None, paths)]
 
-    def _look_up(self, key: str, code: Code, accepted: Collection[str]) -> None:
+    def _look_up(self, key: str, accepted: Collection[str]) -> None:
+        """Take the latest success that still holds."""
         for stored_key, status in self.store.starting_with(key):
             reads = stored_key.removeprefix(key)
-            change = self._change_in(reads, code)
+            change = self._change_in(reads, self._code_of[key])
+            if change.startswith(_PLUG_IN):
+                continue
             if change:
                 self.outdated.setdefault(key, change)
-            elif key in self.outdated and status == OK and not reads:
-                continue  # Made before the file that the later fit read was there.
+            elif (changed := self.outdated.get(key)) and status == OK:
+                if not any(changed in record.new for record in self._chain(reads)):
+                    continue  # It may have been made before that file was there.
+                del self.outdated[key]
             if not change or reads in accepted:
                 self.statuses[key] = status
                 if status == OK:
                     self.reads[key] = reads
-                    if not change:
-                        self.outdated.pop(key, None)
                     return
+
+    def _checked(self, outcome: Outcome, code: Code) -> Outcome:
+        """All the fits of one command must have read the same files as it sees."""
+        change = self._change_in(self._keep(outcome.reads), code)
+        if outcome.status != OK or not (path := path_of(change, code)):
+            return outcome
+        if self._digest(change, code) == UNREADABLE and not path.is_relative_to(code.folder):
+            return outcome  # A file that only the cluster has.
+        return Outcome("error", f"{path} changed during the run, or is not so on the worker")
+
+    def _dependencies(self, key: str, outcome: Outcome) -> str:
+        """A plug-in may look for a file without opening it, which no hook sees. So its fit also
+        depends on where it is, and on any file that its last fit read."""
+        code, more = self._code_of[key], {}
+        if code.file and self.store.out and code.file.anchor == self.store.out.anchor:
+            more[_PLUG_IN + os.path.relpath(code.file, self.store.out)] = ""
+        if changed := self.outdated.get(key):
+            more[changed] = self._digest(changed, code)
+        digest = outcome.reads.digest if outcome.reads else ""
+        return self._keep(extended(digest, more)) if more else digest
+
+    def _keep(self, record: Reads | None) -> str:
+        if record and record.digest not in self._records:
+            self._records[record.digest] = record
+            self.store.remember("reads", record.digest, [record.earlier, record.new])
+        return record.digest if record else ""
+
+    def _chain(self, digest: str) -> Iterator[Reads]:
+        """A record and those before it. One that is lost counts as changed."""
+        while digest:
+            if not (record := self._records.get(digest)):
+                if not (stored := self.store.recall("reads", digest)):
+                    yield Reads("", {"module:": ""}, digest)
+                    return
+                record = self._records[digest] = Reads(stored[0], stored[1], digest)
+            yield record
+            digest = record.earlier
 
     def _change_in(self, reads: str, code: Code) -> str:
         """The name of something that is no longer as it was read, or else nothing."""
-        records = []
-        while reads and (code, reads) not in self._changes:
-            earlier, new = self.store.recall("reads", reads) or ("", {"lost:": ""})
-            records.append((reads, new))
-            reads = earlier
-        change = self._changes.get((code, reads), "")
-        for reads, new in reversed(records):
-            changed = [name for name, digest in new.items() if self._digest(name, code) != digest]
-            change = change or "".join(name.partition(":")[2] or "code" for name in changed[:1])
-            self._changes[code, reads] = change
+        unchecked, change = [], ""
+        for record in self._chain(reads):
+            if (code, record.digest) in self._changes:
+                change = self._changes[code, record.digest]
+                break
+            unchecked.append(record)
+        for record in reversed(unchecked):
+            changed = [name for name, was in record.new.items() if self._digest(name, code) != was]
+            change = self._changes[code, record.digest] = [*changed, change][0]
         return change
 
     def _digest(self, name: str, code: Code) -> str:
         if (code, name) not in self._digests:
-            self._digests[code, name] = current_digest(name, code)
+            self._digests[code, name] = (
+                self._twin(name, code) if name.startswith(_PLUG_IN) else current_digest(name, code)
+            )
         return self._digests[code, name]
+
+    def _twin(self, name: str, code: Code) -> str:
+        """Empty if a fit's plug-in is this file, or has been moved and so may be."""
+        assert self.store.out
+        file = (self.store.out / name.removeprefix(_PLUG_IN)).resolve()
+        return "another" if file.is_file() and code.file and file != code.file.resolve() else ""

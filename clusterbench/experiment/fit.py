@@ -22,6 +22,8 @@ class Fit(NamedTuple):
     """None for a deterministic algorithm."""
     group: str
     """Equal for fits that differ only in their seeds."""
+    for_memory: bool = False
+    """Whether it is repeated only to measure its memory."""
     is_measured: bool = True
     """If not, the estimator is fitted exactly once: no warm-up, and no repeats."""
 
@@ -39,6 +41,8 @@ class Outcome(NamedTuple):
     """Whether no other fit ran beside it."""
     labels: np.ndarray | None = None
     starts: np.ndarray | None = None
+    memory: int | None = None
+    """Its peak, in bytes."""
     reads: Reads | None = None
     warnings: Mapping[tuple[str, int], str] = {}
     """By the file and the line that gave them. They are not stored."""

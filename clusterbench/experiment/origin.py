@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clusterbench.errors import InputError
+from clusterbench.experiment.code.reads import digest_of_file
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.plan import Plan
@@ -50,11 +51,24 @@ def require_same_config(plan: Plan, store: Store, out: Path) -> None:
     origin = recall_origins(store, out).get(name)
     if not (origin and origin.is_file and origin.config.is_file()):
         return
-    if not document.is_file or origin.config.read_bytes() != document.path.read_bytes():
+    if not document.is_file or not _is_same_study(plan, origin.config):
         raise InputError(
             f"{out / name} holds the results of {origin.config}; "
             f"rename {document}, or use another --out"
         )
+
+
+def _is_same_study(plan: Plan, config: Path) -> bool:
+    """Whether `config` is the plan's, or a copy with copies of the files that go with it."""
+    own = plan.experiment.document.path.resolve()
+    if own == config:
+        return True
+    files = [path.resolve() for path in plan.input_files]
+    return digest_of_file(own) == digest_of_file(config) and all(
+        digest_of_file(path) == digest_of_file(config.parent / path.relative_to(own.parent))
+        for path in files
+        if path.is_relative_to(own.parent) and path != own
+    )
 
 
 def _relative(path: Path, folder: Path) -> str:

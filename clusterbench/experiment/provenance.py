@@ -4,7 +4,10 @@ import platform
 from importlib import metadata
 
 from clusterbench import __version__
+from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
+from clusterbench.experiment.code.packages import BASE_PACKAGES
+from clusterbench.experiment.config.load import Experiment
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "numba"]
 
@@ -22,10 +25,19 @@ def provenance(cache: Cache) -> dict[str, str]:
     }
     earlier = cache.earlier_code
     for name, algorithm in {run.algorithm.name: run.algorithm for run in cache.plan.runs}.items():
-        digest = algorithm.code.digest[:12]
+        digest = f"code digest {algorithm.code.digest[:12]}"
         if name in earlier:
-            digest = f"{earlier[name][:12]}, fitted before its code, libraries or files changed"
-        facts[f"Algorithm {name}"] = (
-            f"{algorithm.code.module}.{algorithm.call}, code digest {digest}"
-        )
+            digest = f"code digest {earlier[name][:12]}, fitted before its code or files changed"
+        facts[f"Algorithm {name}"] = "; ".join([*_description(algorithm, experiment), digest])
     return facts
+
+
+def _description(algorithm: Algorithm, experiment: Experiment) -> list[str]:
+    """Its call, its calls on single data sets, and the packages that its code comes from."""
+    if algorithm.per_dataset:
+        algorithm = next(one for one in experiment.algorithms if one.name == algorithm.name)
+    code = algorithm.code
+    calls = [f"on {name}, {algorithm.on(name).call}" for name in algorithm.per_dataset]
+    names = sorted(code.packages.keys() - (BASE_PACKAGES.keys() - {code.package}))
+    packages = [f"{code.packages[name].title} {code.packages[name].version}" for name in names]
+    return [algorithm.call, *calls, *packages]

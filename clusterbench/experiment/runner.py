@@ -2,15 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.execution.executor import Executor, execute
-from clusterbench.experiment.fit import OK, Fit
+from clusterbench.experiment.fit import OK, Fit, Outcome
 from clusterbench.experiment.plan import Plan, Run, make_run
+from clusterbench.experiment.precomputed import read_precomputed
 from clusterbench.experiment.store import Store
 from clusterbench.messages import count, first_lines, progress, say
 
@@ -30,6 +32,8 @@ def fit_missing(cache: Cache, executor: Executor, fresh: bool) -> None:
     say(f"{name}: {workload(plan, missing)}")
     if missing:
         _fit(missing, cache, executor)
+    if plan.experiment.measures_memory:
+        _measure_memory(cache, executor, fresh)
     if kept := len(cache.failed_refits):
         say(f"{name}: {count(kept, 'refit')} failed; a run without --fresh uses the earlier fits.")
     inputs = {
@@ -46,18 +50,56 @@ def _fit(fits: Sequence[Fit], cache: Cache, executor: Executor) -> None:
     algorithm_of = {run.fit.key: run.algorithm.name for run in plan.runs if run.fit}
     first_texts: dict[tuple[Any, ...], str] = {}
     warned: Counter[tuple[Any, ...]] = Counter()
-    executor.prepare(plan.inputs, plan.experiment.config.timeout)
-    with progress(plan.experiment.name, len(fits)) as advance:
-        for outcomes in execute(fits, plan.inputs, executor):
-            cache.put(outcomes)
-            advance(len(outcomes))
-            for key, outcome in outcomes:
-                for place, text in outcome.warnings.items():
-                    first_texts.setdefault((algorithm_of[key], place), text)
-                    warned[algorithm_of[key], place] += 1
+    for outcomes in _outcomes(fits, plan, executor):
+        cache.put(outcomes)
+        for key, outcome in outcomes:
+            for place, text in outcome.warnings.items():
+                first_texts.setdefault((algorithm_of[key], place), text)
+                warned[algorithm_of[key], place] += 1
     lines = [f"{at[0]} warned in {count(n, 'fit')}: {first_texts[at]}" for at, n in warned.items()]
     for line in first_lines(lines):
         say(line)
+
+
+def _measure_memory(cache: Cache, executor: Executor, fresh: bool) -> None:
+    """In fits of their own, since measuring slows them. The stored labels and times stay."""
+    plan, store = cache.plan, cache.store
+    runs = {
+        run.fit.key: run
+        for run in plan.runs
+        if run.fit
+        and cache.statuses[run.fit.key] == OK
+        and not run.algorithm.precomputed
+        and (fresh or store.recall("memory", cache.stored_key(run.fit.key)) is None)
+    }
+    if runs:
+        say(f"{plan.experiment.name}: measuring the memory of {count(len(runs), 'fit')}")
+    failures = {}
+    fits = [plan.fits[key]._replace(for_memory=True) for key in runs]
+    for key, outcome in chain.from_iterable(_outcomes(fits, plan, executor)):
+        store.remember("memory", cache.stored_key(key), outcome.memory)
+        if outcome.status != OK:
+            failures[runs[key].algorithm.name] = outcome.message
+    for name, message in failures.items():
+        say(f"{name}: its memory could not be measured: {message}")
+
+
+def _outcomes(
+    fits: Sequence[Fit], plan: Plan, executor: Executor
+) -> Iterator[list[tuple[str, Outcome]]]:
+    inputs: Mapping[str, Any] = plan.inputs
+    precomputed = {one.code.digest for one in plan.experiment.algorithms if one.precomputed}
+    yield [
+        (fit.key, read_precomputed(fit, inputs[fit.code], len(inputs[fit.data])))
+        for fit in fits
+        if fit.code in precomputed
+    ]
+    if fits := [fit for fit in fits if fit.code not in precomputed]:
+        executor.prepare(inputs, plan.experiment.config.timeout)
+        with progress(plan.experiment.name, len(fits)) as advance:
+            for outcomes in execute(fits, inputs, executor):
+                yield outcomes
+                advance(len(outcomes))
 
 
 def missing_fits(cache: Cache, fresh: bool) -> list[Fit]:
@@ -81,7 +123,7 @@ def forecast(cache: Cache, fresh: bool) -> Iterator[Forecast]:
         cached = 0 if fresh else statuses[OK]
         reasons = []
         if changed := sorted({cache.outdated[key] for key in keys & cache.outdated.keys()}):
-            reasons.append(f"{changed[0]} changed")
+            reasons.append(f"{changed[0].partition(':')[2] or 'code'} changed")
         elif statuses[None]:
             reasons.append(_what_changed(earlier.get(pair), _inputs(runs[0]), statuses[OK]))
         if statuses.keys() - {None, OK}:

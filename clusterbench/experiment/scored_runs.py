@@ -1,6 +1,6 @@
 """Everything that tables, figures and claims are made from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -89,6 +89,8 @@ class ScoredRuns:
     """Versions, seeds and the like, by heading."""
     noise_rule: NoiseRule = "group"
     """How the scores of pairs and of information read the rows labelled as noise."""
+    timed_whole: Collection[str] = ()
+    """The commands that report no time of their own."""
     tuned: Mapping[str, Tuning] = field(default_factory=dict)
     """By the name of the entry."""
     reference_ks: Mapping[str, list[int]] = field(default_factory=dict)

@@ -34,11 +34,12 @@ class Scorer:
         """The metrics, and then the `COUNTS`. `k` is None if the algorithm takes none."""
         if outcome.status != OK:
             return [*[math.nan] * len(self._metrics), *[None] * len(COUNTS)]
-        assert self._case.data and outcome.labels is not None and outcome.seconds is not None
+        assert self._case.data and outcome.labels is not None
         clustering = Clustering(
             self._case.data.features,
             outcome.labels,
-            seconds=outcome.seconds,
+            seconds=math.nan if outcome.seconds is None else outcome.seconds,
+            memory=outcome.memory,
             iterations=outcome.iterations,
             outliers=outcome.outliers,
             noise_rule=self._noise_rule,

@@ -9,6 +9,7 @@ from clusterbench.errors import UnavailableError
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.references import reported_name
+from clusterbench.experiment.config.templates import placeholders
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import Outcome
 from clusterbench.experiment.plan import Run
@@ -76,6 +77,11 @@ def score_runs(cache: Cache) -> ScoredRuns:
         control=config.control or "",
         provenance=provenance(cache),
         noise_rule=config.noise,
+        timed_whole={
+            reported_name(one)
+            for one in experiment.algorithms
+            if one.code.command and "time" not in placeholders(*one.code.command)
+        },
         tuned=_tuned(experiment),
         reference_ks={
             case.name: [k for k in case.ks if k] for case in plan.cases if case.ks_from_references

@@ -35,10 +35,14 @@ PRAGMA user_version = {FORMAT};
 class Store:
     """Fits by key, and beside them small JSON notes by topic and name."""
 
-    def __init__(self, connection: sqlite3.Connection, is_writable: bool = True) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, out: Path | None = None, is_writable: bool = True
+    ) -> None:
         self._db, self._is_writable = connection, is_writable
-        self.closed_in: Path | None = None
-        """Its output folder, once it is closed. `get` then opens it again for a moment."""
+        self.out = out and out.resolve()
+        """Its output folder. A scratch store has none."""
+        self.is_closed = False
+        """If so, `get` opens it again for a moment."""
 
     def starting_with(self, key: str) -> list[tuple[str, str]]:
         """The keys and statuses of those fits, the latest first."""
@@ -46,8 +50,8 @@ class Store:
         return self._db.execute(query, (key, f"{key}~")).fetchall()
 
     def get(self, key: str) -> Outcome | None:
-        if self.closed_in:
-            with read_store(self.closed_in) as store:
+        if self.is_closed and self.out:
+            with read_store(self.out) as store:
                 return store.get(key)
         row = self._db.execute("SELECT * FROM fits WHERE key = ?", (key,)).fetchone()
         if row is None:
@@ -79,7 +83,7 @@ class Store:
 
 
 def _as_row(key: str, outcome: Outcome) -> tuple[Any, ...]:
-    *facts, labels, starts, _, _ = outcome
+    *facts, labels, starts = outcome[:9]
     arrays: list[int | bytes | None] = [None] * 4
     if labels is not None:
         arrays[:2] = labels.itemsize, labels.astype(f"<i{labels.itemsize}").tobytes()
@@ -113,8 +117,8 @@ def open_store(out: Path, create: bool = True) -> Iterator[Store]:
         )
         _format_of(connection, path)
         connection.executescript(_SCHEMA)
-        yield (store := Store(connection))
-        store.closed_in = out.absolute()
+        yield (store := Store(connection, out))
+        store.is_closed = True
 
 
 @contextmanager
@@ -128,8 +132,8 @@ def read_store(out: Path) -> Iterator[Store]:
                 stack.enter_context(_locked(out))
             connection = stack.enter_context(_untouched(path))
             if _format_of(connection, path):
-                yield (store := Store(connection, is_writable=False))
-                store.closed_in = out.absolute()
+                yield (store := Store(connection, out, is_writable=False))
+                store.is_closed = True
                 return
         yield stack.enter_context(scratch_store())
 

@@ -113,19 +113,22 @@ def _noise_readings(metrics: Sequence[Metric], rule: str) -> list[str]:
 def timings(results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]) -> list[str]:
     """The distinct ways in which these results were timed."""
     runs = runs_of(results, datasets, algorithms)
-    return runs.loc[runs["status"] == OK, "timing"].unique().tolist()
+    return runs.loc[runs["timing"] != "", "timing"].unique().tolist()
 
 
 def timing_notes(
     results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str]
 ) -> list[str]:
     ways = timings(results, datasets, algorithms)
+    whole = [name for name in with_members(results, algorithms) if name in results.timed_whole]
+    notes = [f"The time of {listed(whole)} includes starting a program."] * bool(whole)
     if len(ways) > 1:
         return [
+            *notes,
             f"Warning: these times were measured in unlike ways ({'; '.join(ways)}), so they "
-            "cannot be compared. Run again with --fresh to time them alike."
+            "cannot be compared. Run again with --fresh to time them alike.",
         ]
-    return [f"Time is that of one warm fit ({way})." for way in ways]
+    return [f"Time is that of one warm fit ({way})." for way in ways] + notes
 
 
 def missing_runs_notes(

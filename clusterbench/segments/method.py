@@ -8,14 +8,15 @@ from pydantic import ValidationError
 
 from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.algorithm import Algorithm, resolve_one
-from clusterbench.experiment.code.interface import class_in
+from clusterbench.experiment.algorithm import Algorithm
+from clusterbench.experiment.code.interface import callable_in
 from clusterbench.experiment.code.packages import OURS
 from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
 from clusterbench.experiment.config.problems import ProblemAt
 from clusterbench.experiment.execution.executor import execute
 from clusterbench.experiment.execution.local import LocalExecutor
 from clusterbench.experiment.fit import OK, Fit
+from clusterbench.experiment.resolve import resolve_one
 from clusterbench.messages import count
 from clusterbench.metrics.clustering import NOISE
 
@@ -46,7 +47,7 @@ def fit_once(
     """
     code, arguments = algorithm.code, algorithm.arguments(k, seed)
     if code.package == OURS:
-        return class_in(code.module, code.class_name)(**arguments).fit_predict(points), []
+        return callable_in(code.module, code.class_name)(**arguments).fit_predict(points), []
 
     global_seed = seed % 2**32  # NumPy's global generator takes no more.
     fit = Fit("fit", "points", code.digest, arguments, k, global_seed, "", is_measured=False)

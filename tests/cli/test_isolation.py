@@ -176,3 +176,29 @@ def test_a_cached_generalised_ufunc_works(project):
     for _ in "compiled", "cached":
         project("run", "study.yaml", "--fresh")
         assert project.runs()["accuracy"].item() == pytest.approx(2 / 3)
+
+
+def test_a_plugins_own_filters_and_open_files_last_through_its_fits(project):
+    project.write(
+        "mine.py",
+        """
+        import warnings
+        warnings.simplefilter("error")
+        log = open("log", "a")
+        class Mine:
+            def __new__(cls, *arguments, **keywords):
+                return super().__new__(cls)
+            def __init__(self, seed=0): ...
+            def fit_predict(self, X):
+                log.write("fitted")
+                try:
+                    warnings.warn("careful")
+                except UserWarning:
+                    return [0] * len(X)
+                from gpu import never_there
+        """,
+    )
+    project.write("gpu.py", "raise OSError('no driver')")
+    study(project, '"mine.py:Mine"', seeds=3)
+    project("run", "study.yaml")
+    assert len(project.runs()) == 3 and project.read("log").count("fitted") >= 3

@@ -137,3 +137,81 @@ def test_a_package_installed_again_at_the_same_version_refits(project, monkeypat
     install(project, "method", plugin(at_import="6"))
     assert found(project) == [6]
     assert "0 fits to do" in project("run", "study.yaml", "--dry-run").stdout
+
+
+LOOKS_FIRST = f"{BESIDE}.read_text() if {BESIDE}.exists() else 2"
+
+
+def test_a_fit_that_found_no_file_is_not_served_where_there_is_one(project):
+    for folder in "ab":
+        project.write(f"{folder}/mine.py", plugin(in_fit=LOOKS_FIRST))
+        project.write(
+            f"{folder}/{folder}.yaml", '{datasets: [iris], algorithms: ["mine.py:Mine"], plots: []}'
+        )
+    settings = project.write("b/clusters.txt", "4")
+
+    def clusters(name):
+        project("run", f"{name}/{name}.yaml")
+        return set(project.runs(name)["clusters"])
+
+    assert [clusters("a"), clusters("b")] == [{2}, {4}]
+    settings.unlink()
+    assert clusters("b") == {2}
+    settings.write_text("4")
+    assert clusters("b") == {4}
+
+
+def test_what_a_child_process_reads_is_followed(project):
+    child = "[os.sys.executable, '-c', 'print(open(\"clusters.txt\").read())']"
+    project.write("mine.py", plugin(in_fit=f"__import__('subprocess').check_output({child})"))
+    study(project, '"mine.py:Mine"', seeds=1)
+    project.write("clusters.txt", "4")
+    assert found(project) == [4]
+    project.write("clusters.txt", "5")
+    assert found(project) == [5]
+
+
+def test_a_late_import_of_multiprocessing_and_a_programs_output_refit_nothing(project):
+    call = "__import__('multiprocessing') and os.system('echo 2 > out') or open('out').read()"
+    project.write("mine.py", plugin(in_fit=call))
+    study(project, "kmeans", '"mine.py:Mine"')
+    project("run", "study.yaml")
+    project.write("out", "other")
+    assert "0 fits to do" in project("run", "study.yaml", "--dry-run").stdout
+
+
+def test_a_file_that_changes_during_the_run_gives_no_mixed_table(project):
+    project.write(
+        "mine.py", plugin(in_fit="open('clusters.txt').read()").replace("@functools.cache", "")
+    )
+    project.edit(
+        "mine.py",
+        "seed=0): ...",
+        "seed=0): seed == 2 and os.system('echo 5 > clusters.txt')",
+    )
+    project.write("clusters.txt", "4")
+    study(project, '"mine.py:Mine"', seeds=3)
+    assert "clusters.txt changed during the run" in project("run", "study.yaml", status=1).stderr
+    assert project.runs()["clusters"].nunique() <= 1
+
+
+def test_a_setting_that_numba_compiled_in_is_not_kept(project):
+    project.write(
+        "mine.py",
+        """
+        from numba import njit
+
+        @njit(cache=True)
+        def labels(n):
+            return [row % CLUSTERS for row in range(n)]
+
+        class Mine:
+            def fit_predict(self, X):
+                globals()["CLUSTERS"] = int(open("clusters.txt").read())
+                return labels(len(X))
+        """,
+    )
+    study(project, '"mine.py:Mine"')
+    for clusters in 4, 5:
+        project.write("clusters.txt", str(clusters))
+        assert found(project) == [clusters]

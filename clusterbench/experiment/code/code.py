@@ -25,6 +25,7 @@ class Source(NamedTuple):
 class Code:
     module: str
     class_name: str
+    """Or a function's."""
     folder: Path
     """The config's folder."""
     packages: Mapping[str, Package]
@@ -41,6 +42,8 @@ class Code:
     """What it reads as it is imported, and what `depends` names. See `reads.py`."""
     environment: Mapping[str, str | None] = field(default_factory=dict)
     """The variables that `depends` names."""
+    command: Sequence[str] = ()
+    """A program and its arguments. It has no module, and nor have precomputed labels."""
 
     @property
     def package(self) -> str:
@@ -50,6 +53,11 @@ class Code:
     def is_plugin(self) -> bool:
         return self.package not in TRUSTED
 
+    @property
+    def file(self) -> Path | None:
+        """The user's own file that has the class."""
+        return Path(source.path) if (source := self.sources.get(self.module)) else None
+
     @cached_property
     def digest(self) -> str:
         # A plug-in's own file name stays out, so that renaming it refits nothing.
@@ -58,13 +66,13 @@ class Code:
             for name, source in self.sources.items()
         }
         tables = [sources, self.packages, self.indirect_packages, self.reads, self.environment]
-        names = ["" if self.sources else self.module, self.class_name, self.place]
+        names = ["" if self.sources else self.module, self.class_name, self.place, *self.command]
         return sha256(repr([names, *(sorted(t.items()) for t in tables)]).encode()).hexdigest()
 
     @cached_property
     def process_key(self) -> str:
         """Code shares a worker process only if this is equal, so no plug-in can affect another."""
-        if self.sources:
+        if self.sources or self.command:
             return f"{self.folder} {self.module} {self.digest}"
         folder = self.folder if self.is_plugin else ""
         return f"{folder} {self.package} {sorted(self.environment.items())}"

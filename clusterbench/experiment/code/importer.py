@@ -7,6 +7,7 @@ worker needs no shared folder.
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -26,11 +27,18 @@ class SnapshotImporter:
         """The file names that tracebacks give for the plug-in's code."""
         sys.meta_path.insert(0, self)
         # For modules that it finds as it runs, and for processes that it starts.
-        sys.path += code.search_path
+        sys.path[:0] = code.search_path
         sys.dont_write_bytecode = True
         # numba's own cache misses an edit to a helper in another file. The digest does not.
         cache = user_cache_path("clusterbench") / "plug-ins" / code.digest[:16]
-        keep_compiled_code_in(cache if _is_writable(cache.parent) else scratch)
+        self._unsafe_mark = cache.with_suffix(".reads-files")
+        is_usable = _is_writable(cache.parent) and not self._unsafe_mark.exists()
+        keep_compiled_code_in(cache if is_usable else scratch)
+
+    def distrust_compiled_code(self) -> None:
+        """What a fit reads is not in the digest, and numba may compile it in as a constant."""
+        with suppress(OSError):
+            self._unsafe_mark.touch()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None

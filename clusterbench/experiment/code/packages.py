@@ -3,7 +3,6 @@
 import csv
 import re
 import sys
-import sysconfig
 from collections.abc import Iterable, Mapping
 from functools import cache
 from hashlib import sha256
@@ -14,13 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import clusterbench
+from clusterbench.experiment.code.for_children.sitecustomize import INSTALLED
 
 OURS = clusterbench.__name__
 BASE_PACKAGES = {"numpy": ["numpy"], "scipy": ["scipy"], "sklearn": ["scikit-learn"]}
 """Nearly every estimator's results depend on these, whether or not it imports them."""
-
-_STANDARD_LIBRARY = re.escape(sysconfig.get_path("stdlib"))
-_INSTALLED = re.compile(rf"^{_STANDARD_LIBRARY}|[/\\](site-packages|dist-packages|DLLs)[/\\]")
 
 
 class Package(NamedTuple):
@@ -28,10 +25,8 @@ class Package(NamedTuple):
     content: str
     """A digest of its files, which tells two installs of one version apart."""
     is_compiled: bool = False
-
-
-def is_installed(path: str) -> bool:
-    return bool(_INSTALLED.search(path))
+    title: str = ""
+    """The name that it is installed by."""
 
 
 def is_own(spec: ModuleSpec) -> bool:
@@ -39,19 +34,21 @@ def is_own(spec: ModuleSpec) -> bool:
     if spec.name.partition(".")[0] == OURS:
         return False
     places = [str(spec.origin)] if spec.has_location else spec.submodule_search_locations or []
-    return not all(map(is_installed, places))
+    return not all(map(INSTALLED.search, places))
 
 
 def find_module(name: str) -> ModuleSpec | None:
+    """This imports the packages that it is in, any of which may fail."""
     try:
         return find_spec(name)
-    except (ImportError, ValueError):
+    except Exception:
         return None
 
 
 def installed_among(modules: Iterable[str]) -> set[str]:
     """The installed packages that these modules belong to, without the standard library."""
     names = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+    names -= {"__main__", "__mp_main__"}
     specs = {name: find_module(name) for name in names}
     return {
         name
@@ -63,7 +60,7 @@ def installed_among(modules: Iterable[str]) -> set[str]:
 def describe_package(name: str) -> Package:
     """By its import name. Reads what the installer recorded, and runs none of its code."""
     if name == OURS:
-        return Package(clusterbench.__version__, source_digest("algorithms", "kernels"))
+        return Package(clusterbench.__version__, source_digest("algorithms", "kernels"), title=OURS)
     owners = BASE_PACKAGES.get(name) or _distributions().get(name, [])
     found = [
         one for owner in sorted(set(owners)) for one in [*metadata.distributions(name=owner)][:1]
@@ -73,6 +70,7 @@ def describe_package(name: str) -> Package:
         version=" ".join(one.version for one in found),
         content=sha256(repr(files).encode()).hexdigest()[:16],
         is_compiled=any(path.endswith((".so", ".pyd")) for path, _ in files),
+        title=" ".join(one.name for one in found) or name,
     )
 
 

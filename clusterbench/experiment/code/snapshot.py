@@ -15,7 +15,7 @@ from pathlib import Path
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.code.code import Code, Source, describe_error
 from clusterbench.experiment.code.importer import keep_compiled_code_in
-from clusterbench.experiment.code.interface import Interface, class_in, interface_of
+from clusterbench.experiment.code.interface import Interface, callable_in, interface_of
 from clusterbench.experiment.code.packages import (
     BASE_PACKAGES,
     describe_package,
@@ -23,7 +23,7 @@ from clusterbench.experiment.code.packages import (
     installed_among,
     is_own,
 )
-from clusterbench.experiment.code.reads import Watcher
+from clusterbench.experiment.code.watcher import Watcher
 
 
 def take_snapshot(
@@ -43,7 +43,7 @@ def take_snapshot(
     sys.path[:0], sys.dont_write_bytecode = search_path, True
     known, watcher = set(sys.modules), Watcher(scratch)
     try:
-        interface = interface_of(class_in(module, class_name))
+        interface = interface_of(callable_in(module, class_name))
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -88,11 +88,16 @@ def _follow_imports(names: list[str]) -> tuple[dict[str, Source], set[str]]:
             continue
         seen.add(name)
         top = find_module(name.partition(".")[0])
-        if top and is_own(top) and (spec := find_module(name)):
+        if not (top and is_own(top)):
+            continue
+        parent = name.rpartition(".")[0]
+        if parent and not getattr(find_module(parent), "submodule_search_locations", None):
+            names.append(parent)  # It names something within a module, which need not be run.
+        elif spec := find_module(name):
             path = spec.origin or ""
             content = Path(path).read_bytes() if path else b""
             sources[name] = Source(path, content, spec.submodule_search_locations is not None)
-            names.append(name.rpartition(".")[0] or name)
+            names.append(parent or name)
             if path.endswith(".py"):
                 names += _imports(content, spec)
     return sources, seen

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from clusterbench.algorithms.builtin import BUILTINS
+from clusterbench.algorithms.builtin import BUILTINS, SHORT_NAMES
 from clusterbench.errors import unknown_name
 from clusterbench.experiment.config.fields import (
     Name,
@@ -23,11 +23,23 @@ def _is_class(target: str) -> bool:
     return "." in target or ":" in target
 
 
+def _not_a_shell_line(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError('is a list and not a line for a shell, as in [Rscript, pam.R, "{data}"]')
+    if isinstance(value, list) and any(isinstance(word, dict) for word in value):
+        raise ValueError('needs quotes around a placeholder, as in "{data}"')
+    return value
+
+
 class AlgorithmSpec(Section):
     name: Name | None = None
     """Its name in tables. Given without `use`, it is the name of a built-in algorithm."""
     use: str | None = None
-    """A built-in algorithm, `package.module.Class` or `file.py:Class`. This runs that code."""
+    """A built-in name, or a class or function as `package.name` or `file.py:name`. It is run."""
+    command: Annotated[list[str], BeforeValidator(_not_a_shell_line)] = []
+    """A program and its arguments, with {data}, {labels}, {k}, {seed}, {time} and any parameter."""
+    precomputed: str | None = None
+    """A file of labels, whose path may have {dataset}, {k}, {seed} and any parameter."""
     params: Annotated[dict[str, Any], Typed] = {}
     """Arguments for the class."""
     grid: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], Typed] = {}
@@ -50,20 +62,32 @@ class AlgorithmSpec(Section):
         return self.use or self.name or ""
 
     @property
+    def is_external(self) -> bool:
+        """Whether it has no Python code."""
+        return bool(self.command or self.precomputed)
+
+    @property
     def title(self) -> str:
         return self.name or self.target.rpartition(":")[2].rpartition(".")[2]
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:
+        sources = [key for key in ("use", "command", "precomputed") if getattr(self, key)]
+        if len(sources) > 1:
+            raise ValueError(f"has both {sources[0]!r} and {sources[1]!r}; give one")
         if not self.target:
-            raise ValueError("needs a name or 'use'")
-        if not _is_class(self.use or "") and self.target not in BUILTINS:
+            raise ValueError("needs a name" if sources else "needs a name or 'use'")
+        names = BUILTINS | SHORT_NAMES
+        if not (self.is_external or _is_class(self.use or "") or self.target in names):
             hint = "A class needs 'use: module.Class' or 'use: file.py:Class'."
-            raise ValueError(f"{unknown_name('algorithm', self.target, BUILTINS)} {hint}")
+            raise ValueError(f"{unknown_name('algorithm', self.target, names)} {hint}")
         if self.select and not self.grid:
             raise ValueError("'select' needs a 'grid' to choose from")
         for key in sorted(self.params.keys() & self.grid.keys()):
             raise ValueError(f"{key!r} is in both 'params' and 'grid'")
+        for key in sorted({key for params in self.per_dataset.values() for key in params}):
+            if key in self.grid:
+                raise ValueError(f"{key!r} is in both 'per_dataset' and 'grid'")
         return self
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.algorithm import Algorithm, resolve_all
+from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.config.members import Member, by_name, spell_out
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
+from clusterbench.experiment.resolve import resolve_all
 from clusterbench.metrics import METRICS, Metric
 
 MAX_RUNS = 1_000_000
@@ -33,6 +34,12 @@ class Experiment:
     @property
     def name(self) -> str:
         return self.document.path.stem
+
+    @property
+    def measures_memory(self) -> bool:
+        return any(
+            one.name == "memory" for one in [*self.metrics.values(), *self.selecting.values()]
+        )
 
     @property
     def folder(self) -> Path:

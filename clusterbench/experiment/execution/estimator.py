@@ -18,6 +18,8 @@ def fit_predict(estimator: Any, features: np.ndarray) -> Any:
 
 def checked_labels(returned: Any, n_rows: int) -> np.ndarray:
     """The labels in the narrowest integer type, or an error that says what is wrong with them."""
+    if isinstance(returned, tuple) and any(map(np.ndim, returned)):
+        raise ValueError(f"expected the labels alone, but got a tuple of {len(returned)} things")
     labels = np.asarray(returned)
     if labels.shape != (n_rows,):
         got = f"labels of shape {labels.shape}" if labels.ndim else type(returned).__name__

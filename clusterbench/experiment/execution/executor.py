@@ -61,6 +61,8 @@ def execute(
             continue
         batch, outcomes = running.pop(future), future.result()
         slowest = max(outcome.seconds or BATCH_SECONDS for outcome in outcomes)
+        if inputs[batch[0].code].command:  # The time that it reports leaves out its start.
+            slowest = BATCH_SECONDS
         sizes[batch[0].group] = min(max(int(BATCH_SECONDS / slowest), 1), MAX_BATCH)
         yield [(fit.key, outcome) for fit, outcome in zip(batch, outcomes, strict=True)]
 

@@ -1,14 +1,13 @@
 """Fitting one estimator: warmed up, timed, and with its labels checked."""
 
-import gc
 import os
 import random
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
-from importlib import import_module
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from statistics import median
@@ -18,16 +17,17 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
-from clusterbench.experiment.code.code import Code, describe_error
-from clusterbench.experiment.code.importer import SnapshotImporter
-from clusterbench.experiment.code.packages import OURS, differences_from
-from clusterbench.experiment.code.reads import Watcher
+from clusterbench.experiment.code.code import Code
+from clusterbench.experiment.code.packages import OURS
 from clusterbench.experiment.execution.estimator import (
     checked_labels,
     count_outliers,
     fit_predict,
     starting_centres,
 )
+from clusterbench.experiment.execution.loader import Loader, end_if_forked
+from clusterbench.experiment.execution.memory import peak_memory
+from clusterbench.experiment.execution.program import ProgramError, run_program
 from clusterbench.experiment.fit import OK, Fit, Outcome
 
 SAMPLE_ROWS = 256
@@ -39,13 +39,12 @@ REPEAT_SECONDS = 0.2
 class Fitter(event.Listener):
     """Runs fits in this process. It listens to numba, to keep compilation out of the times."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, loader: Loader, scratch: Path) -> None:
         self.set_clock: Callable[[bool], Any] = lambda _: None
         """Told whenever time that counts against the timeout starts or stops."""
-        self._scratch = scratch
-        self._importer: SnapshotImporter | None = None
-        self._watcher: Watcher | None = None
-        self._classes: dict[str, type] = {}
+        self._loader, self._scratch = loader, scratch
+        self._warnings: dict[tuple[str, int], str] = {}
+        warnings.showwarning = self._note_warning  # type: ignore[assignment]
         self._warm: set[tuple[str, str]] = set()
         self._fitting = self._compiled = False
         self._compiler_depth = 0
@@ -64,107 +63,105 @@ class Fitter(event.Listener):
             self.set_clock(True)
 
     def run(self, fit: Fit, code: Code, features: np.ndarray) -> Outcome:
-        with warnings.catch_warnings(record=True) as caught:
-            try:
-                cls = self._classes.get(fit.code) or self._load(code)
-                if fit.is_measured:
-                    self._warm_up(cls, fit, features)
-                    outcome = self._measure(cls, fit, features, is_ours=code.package == OURS)
-                else:
-                    outcome = self._fit_once(cls, fit, features)
-            except BaseException as error:
-                own_paths = self._importer.paths if self._importer else ()
-                outcome = Outcome("error", describe_error(error, own_paths))
+        self._warnings = {}
+        _forget_warnings()
+        try:
+            outcome = self._run(self._loader.load(code), fit, code, features)
+        except ProgramError as error:
+            outcome = Outcome("error", " ".join(str(error).split()))
+        except BaseException as error:
+            outcome = Outcome("error", self._loader.describe(error))
         self.set_clock(False)
-        return outcome._replace(
-            reads=self._watcher.reads(code) if self._watcher else None,
-            warnings={(w.filename, w.lineno): describe_error(w.message, ()) for w in caught},  # type: ignore[arg-type]
-        )
+        return outcome._replace(reads=self._loader.reads(code), warnings=self._warnings)
 
-    def _load(self, code: Code) -> type:
-        if differences := differences_from(code.packages):
-            raise ImportError(f"changed since the run began: {'; '.join(differences)}")
-        for name, value in code.environment.items():  # A remote worker has other values.
-            os.environ.pop(name, None)
-            os.environ.update({} if value is None else {name: value})
-        if code.sources and not self._importer:
-            self._importer = SnapshotImporter(code, self._scratch)
-        if code.is_plugin and not self._watcher:
-            self._watcher = Watcher(self._scratch)
-        with end_if_forked():
-            self._classes[code.digest] = getattr(import_module(code.module), code.class_name)
-        gc.freeze()  # Searching the libraries for cycles would disturb the times.
-        return self._classes[code.digest]
+    def _note_warning(self, message: Any, category: Any, file: str, line: int, *_: Any) -> None:
+        self._warnings[file, line] = f"{category.__name__}: {' '.join(str(message).split())[:500]}"
 
-    def _warm_up(self, cls: type, fit: Fit, features: np.ndarray) -> None:
+    def _run(self, target: Any, fit: Fit, code: Code, features: np.ndarray) -> Outcome:
+        def once(global_seed: int) -> Outcome:
+            if code.command:
+                self.set_clock(True)
+                return run_program(code, fit, features, self._scratch)
+            return self._fit_once(target, fit, features, global_seed)
+
+        if not fit.is_measured:
+            return once(0)
+        if not code.command:
+            self._warm_up(target, fit, features)
+        self._compiled, n_modules = False, len(sys.modules)
+        outcome = once(0)
+        if not code.command and (self._compiled or len(sys.modules) > n_modules):
+            outcome = once(0)
+        if fit.seed is not None or fit.for_memory:
+            return outcome
+        # Another's code counts as deterministic only if two whole fits agree, however slow.
+        return _repeated(outcome, once, least=1 if code.package == OURS else 2)
+
+    def _warm_up(self, target: Any, fit: Fit, features: np.ndarray) -> None:
         """Pay for lazy imports and thread pools once, on a sample."""
         settings = [value for value in fit.arguments.values() if isinstance(value, str)]
         variant = (fit.code, repr(settings))
         if variant not in self._warm:
             self._warm.add(variant)
             step = max(len(features) // max(SAMPLE_ROWS, 10 * (fit.k or 0)), 1)
+            earlier = dict(self._warnings)
             # A sample may rightly be refused; a real fault shows in the fit itself.
-            with suppress(Exception), warnings.catch_warnings(record=True):
-                self._fit_once(cls, fit, features[::step])
+            with suppress(Exception):
+                self._fit_once(target, fit._replace(for_memory=False), features[::step])
+            self._warnings = earlier
+            _forget_warnings()
 
-    def _measure(self, cls: type, fit: Fit, features: np.ndarray, is_ours: bool) -> Outcome:
-        self._compiled, n_modules = False, len(sys.modules)
-        outcome = self._fit_once(cls, fit, features)
-        if self._compiled or len(sys.modules) > n_modules:
-            outcome = self._fit_once(cls, fit, features)
-        if fit.seed is not None:
-            return outcome
-        # Another's class counts as deterministic only if two whole fits agree, however slow.
-        least = 1 if is_ours else 2
-        times = [outcome.seconds or 0.0]
-        while len(times) < least or (len(times) < MAX_REPEATS and sum(times) < REPEAT_SECONDS):
-            again = self._fit_once(cls, fit, features, global_seed=len(times))
-            if not np.array_equal(np.asarray(outcome.labels), np.asarray(again.labels)):
-                raise ValueError(
-                    "two fits gave different labels, yet no seed reaches the class: it needs a "
-                    "'random_state' that 'params' leaves open, or 'seed_parameter' to name its own"
-                )
-            times.append(again.seconds or 0.0)
-        return outcome._replace(seconds=median(times))
-
-    def _fit_once(self, cls: type, fit: Fit, features: np.ndarray, global_seed: int = 0) -> Outcome:
+    def _fit_once(
+        self, target: Any, fit: Fit, features: np.ndarray, global_seed: int = 0
+    ) -> Outcome:
         # Code that draws from the global generators is then reproducible too.
         random.seed(fit.seed or global_seed)
         np.random.seed(fit.seed or global_seed)
-        own_copy = features.copy()
-        self._fitting = True
-        self.set_clock(True)
+        own_copy, arguments = features.copy(), deepcopy(fit.arguments)
+        # Measuring memory slows a fit that has already kept to the timeout.
+        self._fitting = not fit.for_memory
+        self.set_clock(self._fitting)
         try:
             with end_if_forked():
-                estimator = cls(**deepcopy(fit.arguments))
+                estimator = target(**arguments) if isinstance(target, type) else None
+                work = partial(target, own_copy, **arguments)
+                if estimator is not None:
+                    work = partial(fit_predict, estimator, own_copy)
                 start = perf_counter()
-                labels = fit_predict(estimator, own_copy)
+                answer = peak_memory(work) if fit.for_memory else work()
                 seconds = perf_counter() - start
         finally:
             self._fitting = False
+        if fit.for_memory:
+            return Outcome(OK, seconds=seconds, memory=answer)
         iterations = getattr(estimator, "n_iter_", None)
         return Outcome(
             OK,
             seconds=seconds,
             iterations=int(iterations) if isinstance(iterations, Integral) else None,
             outliers=count_outliers(estimator),
-            labels=checked_labels(labels, len(features)),
+            labels=checked_labels(answer, len(features)),
             starts=starting_centres(estimator, features.shape[1]),
         )
 
 
-@contextmanager
-def end_if_forked() -> Iterator[None]:
-    """A plug-in's forked child ends when it leaves the block, so it never answers for a fit."""
-    parent, status = os.getpid(), 0
-    try:
-        yield
-    except SystemExit as exit:
-        status = exit.code if isinstance(exit.code, int) else int(exit.code is not None)
-        raise
-    except BaseException:
-        status = 1
-        raise
-    finally:
-        if os.getpid() != parent:
-            os._exit(status)
+def _repeated(first: Outcome, once: Callable[[int], Outcome], least: int) -> Outcome:
+    """A fit that gets no seed, with the median of its times."""
+    times, start = [first.seconds or 0.0], perf_counter() - (first.seconds or 0.0)
+    while len(times) < least or (
+        len(times) < MAX_REPEATS and perf_counter() - start < REPEAT_SECONDS
+    ):
+        again = once(len(times))
+        if not np.array_equal(np.asarray(first.labels), np.asarray(again.labels)):
+            raise ValueError(
+                "two fits gave different labels, yet no seed reaches it: it needs a 'random_state' "
+                "that 'params' leaves open, a 'seed_parameter', or {seed} in its command"
+            )
+        times.append(again.seconds or 0.0)
+    return first._replace(seconds=median(times))
+
+
+def _forget_warnings() -> None:
+    """Python gives a warning once for each place. This resets that, and changes no filter."""
+    with warnings.catch_warnings():
+        pass

@@ -9,7 +9,7 @@ from joblib import cpu_count
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.code.code import TRUSTED, Code, describe_error
-from clusterbench.experiment.code.interface import Interface, class_in, interface_of
+from clusterbench.experiment.code.interface import Interface, callable_in, interface_of
 from clusterbench.experiment.code.packages import BASE_PACKAGES, describe_package
 from clusterbench.experiment.execution.process import Process, ProcessLostError
 from clusterbench.experiment.execution.protocol import Inspect
@@ -28,7 +28,7 @@ def inspect_classes(targets: Iterable[str], folder: Path) -> dict[str, Inspected
         where, _, class_name = target.rpartition(":" if ":" in target else ".")
         request = Inspect(where, class_name, folder.resolve())
         if class_name == "py":
-            found[target] = f"name the class as well, as in '{target}:MyClass'"
+            found[target] = f"name the class or function as well, as in '{target}:MyClass'"
         elif where.partition(".")[0] in TRUSTED and not where.endswith(".py"):
             found[target] = _inspect_here(*request)
         else:
@@ -42,7 +42,7 @@ def inspect_classes(targets: Iterable[str], folder: Path) -> dict[str, Inspected
 
 def _inspect_here(module: str, class_name: str, folder: Path) -> Inspected:
     try:
-        interface = interface_of(class_in(module, class_name))
+        interface = interface_of(callable_in(module, class_name))
     except InputError as error:
         return str(error)
     except ImportError as error:

@@ -17,7 +17,6 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from clusterbench.errors import InputError, UnavailableError
 from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.packages import OURS, describe_package, differences_from
-from clusterbench.experiment.code.reads import current_digest
 from clusterbench.experiment.execution.pool import WorkerPool
 from clusterbench.experiment.fit import Fit, Outcome
 from clusterbench.messages import say
@@ -73,8 +72,6 @@ class DaskExecutor:
         self._plugin = _Inputs(inputs, timeout)
         self._complaints: dict[str, str] = {}
         """By the address of each worker so far."""
-        self._unlike_files: dict[str, list[str]] = {}
-        """By the digest of a record of reads."""
         self._usable: list[str] = []
         self._declined: deque[tuple[Sequence[Fit], Future[list[Outcome]]]] = deque()
         self._waiting_since: float | None = None
@@ -128,14 +125,12 @@ class DaskExecutor:
         return result
 
     def _send(self, fits: Sequence[Fit], result: Future[list[Outcome]]) -> None:
-        code = self._plugin.inputs[fits[0].code]
-
         def finish(remote: Any) -> None:
             try:
                 if isinstance(remote.exception(), ImportError) or remote.result() is None:
                     self._declined.append((fits, result))
                 else:
-                    result.set_result([self._checked(one, code) for one in remote.result()])
+                    result.set_result(remote.result())
             except KilledWorker:
                 lost = Outcome("crash", "every Dask worker that was given it died")
                 result.set_result([lost] * len(fits))
@@ -147,23 +142,6 @@ class DaskExecutor:
             options |= {"workers": self._usable, "allow_other_workers": True}
         remote = self._client.submit(_run_batch, self._plugin_name, fits, **options)
         remote.add_done_callback(finish)
-
-    def _checked(self, outcome: Outcome, code: Code) -> Outcome:
-        """Only code travels. A plug-in that missed its settings there may have used defaults."""
-        if not (reads := outcome.reads):
-            return outcome
-        if reads.digest not in self._unlike_files:
-            self._unlike_files[reads.digest] = self._unlike_files.get(reads.earlier) or [
-                name.removeprefix("beside:")
-                for name, digest in reads.new.items()
-                if name.startswith("beside:")
-                and not name.startswith("beside:..")
-                and digest != current_digest(name, code)
-            ]
-        for name in self._unlike_files[reads.digest]:
-            problem = f"the Dask worker does not have this machine's {code.folder / name}"
-            return Outcome("error", problem, reads=reads)
-        return outcome
 
     def _failure(self, error: BaseException) -> UnavailableError:
         lost = isinstance(error, CancelledError | OSError) or self._client.status != "running"

@@ -31,6 +31,8 @@ class Process:
     def __init__(self, threads: int) -> None:
         self.inputs: set[str] = set()
         """The digests of the data and the code that it has been sent."""
+        self.patience = 0.0
+        """How long `close` lets it end by itself."""
         self._scratch = mkdtemp(prefix="clusterbench-")
         settings = dict.fromkeys(_THREAD_SETTINGS, str(threads))
         settings["PYTHONPATH"] = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
@@ -83,6 +85,10 @@ class Process:
 
     def close(self) -> None:
         """Safe while another thread waits in `receive`."""
+        if self.patience:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self._child.stdin.close()  # type: ignore[union-attr]
+                self._child.wait(self.patience)
         for process in self._guard, self._child:
             if process is self._child:
                 process.kill()

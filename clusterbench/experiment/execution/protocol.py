@@ -1,10 +1,11 @@
 """What passes between a worker process and its owner."""
 
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.fit import Fit
 
 BATCH_SECONDS = 0.2
@@ -26,6 +27,14 @@ class Inspect(NamedTuple):
     where: str
     class_name: str
     folder: Path
+
+
+class Call(NamedTuple):
+    """The reply is `function(what the code names, *arguments)`, and the process's `Reads`."""
+
+    function: Callable[..., Any]
+    code: Code
+    arguments: Sequence[Any]
 
 
 class Batch(NamedTuple):

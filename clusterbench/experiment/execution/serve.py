@@ -15,11 +15,13 @@ from typing import IO, Any
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.code.snapshot import take_snapshot
-from clusterbench.experiment.execution.fitting import Fitter, end_if_forked
+from clusterbench.experiment.execution.fitting import Fitter
+from clusterbench.experiment.execution.loader import Loader, end_if_forked
 from clusterbench.experiment.execution.protocol import (
     BATCH_SECONDS,
     CURRENT_FIT,
     Batch,
+    Call,
     Inspect,
     Preload,
     send,
@@ -35,7 +37,8 @@ def serve(scratch: Path) -> None:
     def reply(message: Any) -> None:
         send(replies, message)
 
-    fitter = Fitter(scratch)
+    loader = Loader(scratch)
+    fitter = Fitter(loader, scratch)
     inputs: dict[str, Any] = {}
     with (scratch / CURRENT_FIT).open("wb", buffering=0) as current, announce_compiling():
         while requests.peek(1):  # type: ignore[attr-defined]
@@ -47,10 +50,15 @@ def serve(scratch: Path) -> None:
                     gc.enable()
                 case Inspect():
                     reply(_inspect(request, scratch))
+                case Call(function, code, arguments):
+                    with end_if_forked():
+                        answer = function(loader.load(code), *arguments)
+                    reply((answer, loader.reads(code)))
                 case Batch():
                     inputs |= request.new_inputs
                     fitter.set_clock = reply if request.is_timed else lambda _: None
                     _answer(request, inputs, fitter, current, reply)
+    gc.unfreeze()  # So that the files which a plug-in left open are written out.
 
 
 def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:

@@ -15,6 +15,8 @@ from clusterbench.messages import count
 
 MAX_PROCESSES = 4
 """How many processes a worker keeps, since each holds its libraries and the data in memory."""
+EXIT_SECONDS = 3
+"""How long an idle plug-in may take to close its files and end its children."""
 
 
 class Worker:
@@ -41,14 +43,17 @@ class Worker:
     ) -> list[Outcome]:
         """The fits have the same code and data."""
         outcomes: dict[str, Outcome] = {}
+        code = inputs[fits[0].code]
         while rest := [fit for fit in fits if fit.key not in outcomes]:
-            process = self._process_for(inputs[fits[0].code].process_key)
+            process = self._process_for(code.process_key)
+            process.patience = 0
             needed = {fits[0].data, fits[0].code} - process.inputs
             process.inputs |= needed
             process.send(Batch(rest, {one: inputs[one] for one in needed}, bool(timeout)))
             try:
                 for key, outcome in _answers(process, rest, timeout):
                     outcomes[key] = self._stamped(outcome)
+                process.patience = EXIT_SECONDS * code.is_plugin
                 continue
             except TimeoutError:
                 failure = Outcome("timeout", f"stopped after the timeout of {timeout:g} s")

@@ -1,0 +1,1 @@
+"""A folder for the path of the Python programs that a plug-in starts."""
