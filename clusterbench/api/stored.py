@@ -9,7 +9,7 @@ from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.origin import recall_origins, require_same_config
-from clusterbench.experiment.runner import as_last_fitted
+from clusterbench.experiment.runner import as_last_fitted, missing_fits
 from clusterbench.experiment.store import Store, open_store, read_store
 from clusterbench.messages import count, say
 from clusterbench.report.publish import require_own_folder
@@ -59,7 +59,8 @@ def redraw(
 def _stored_fits(config: str | Document, data_dir: Path | None, store: Store) -> Cache:
     (plan,) = steps.plan_all([config], data_dir)
     cache = as_last_fitted(plan, store)
-    if absent := cache.plan.fits.keys() - cache.statuses.keys():
+    if cache.plan.fits.keys() - cache.statuses.keys():
+        absent = missing_fits(Cache(plan, store), fresh=False)
         raise InputError(f"{config} has {count(len(absent), 'fit')} to do; run it first")
     if names := ", ".join(cache.earlier_code):
         say(f"{config}: using fits of earlier code or files ({names}); run it to refit.")

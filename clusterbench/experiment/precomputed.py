@@ -7,12 +7,11 @@ from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.reads import digest_of_file, extended
 from clusterbench.experiment.execution.estimator import checked_labels
 from clusterbench.experiment.fit import OK, Fit, Outcome
+from clusterbench.tableio.labels import read_labels
 
 
 def read_precomputed(fit: Fit, code: Code, n_rows: int) -> Outcome:
     """It has no time. Whole numbers stay as they are, with −1 for noise; other labels are names."""
-    from clusterbench.tableio.labels import read_labels
-
     path = code.folder / fit.arguments["file"]
     reads = extended("", {f"beside:{fit.arguments['file']}": digest_of_file(path)})
     try:
