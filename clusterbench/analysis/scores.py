@@ -2,7 +2,7 @@
 
 A data set counts once. Its seeds and draws are averaged into a mean; where k is swept, the
 algorithms are compared at each k and the comparisons are averaged; likewise where the same data is
-listed again with another preparation.
+listed again with another preparation, and for the data sets of a sweep.
 """
 
 from collections.abc import Sequence
@@ -68,6 +68,8 @@ def repeats(results: ScoredRuns) -> dict[str, str]:
 
 
 def _is_same(a: DataInfo, b: DataInfo) -> bool:
+    if a.sweep and a.sweep == b.sweep:  # Drawn from one seed, they are not independent.
+        return True
     if a.preparation == b.preparation:
         return a.digest == b.digest
     return (

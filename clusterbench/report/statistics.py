@@ -21,7 +21,7 @@ from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
 from clusterbench.report.table import Cell, Table
 
-_UNIT = "A data set counts once: seeds, draws and values of k are not data sets."
+_UNIT = "A data set counts once: seeds, draws, values of k and steps of a sweep add none."
 _GAP = Cell(UNDEFINED, math.nan)
 
 
@@ -41,7 +41,9 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
         notes += timing_notes(results, datasets, algorithms)
     notes += footnotes.notes
     same = [f"{name} with {original}" for name, original in repeats(results).items()]
-    across_notes = [f"The same data counts once: {listed(same)}.", *notes] if same else notes
+    across_notes = (
+        [f"The same data, or one sweep, counts once: {listed(same)}.", *notes] if same else notes
+    )
     tables = [
         _ranks_table(results, scores, footnotes, across_notes),
         _control_table(results, scores, footnotes, across_notes),
