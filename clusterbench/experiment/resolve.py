@@ -5,6 +5,7 @@ import math
 import os
 import re
 import shutil
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -205,7 +206,8 @@ def _check_arguments(algorithm: Algorithm, interface: Interface, place: tuple[st
 def _check_with_scikit_learn(estimator: Any) -> None:
     """Its `fit` checks the parameters before it looks at the data."""
     try:
-        estimator.fit(np.empty((0, 1)))
+        with warnings.catch_warnings(action="ignore"):  # The fits report them.
+            estimator.fit(np.empty((0, 1)))
     except Exception as error:
         if type(error).__name__ == "InvalidParameterError":
             raise
