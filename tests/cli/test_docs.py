@@ -26,9 +26,11 @@ def examples(language):
 def test_python_examples_run(source, project):
     names = {}
     exec(source, names)
-    if "Mine" in names:
+    if "def cluster(" in source:
         project.write("mine.py", source)
-        project.write("study.yaml", '{datasets: [iris], algorithms: ["mine.py:Mine"], plots: []}')
+        project.write(
+            "study.yaml", '{datasets: [iris], algorithms: ["mine.py:cluster"], plots: []}'
+        )
         project("run", "study.yaml")
         assert project.runs()["cost"].nunique() > 1
 

@@ -15,19 +15,20 @@ datasets:          # k is the number of classes unless you give it; a list of k 
   - {name: overlapping, blobs: {n: 2000, k: 8, box: 10}}
   - {name: outliers, blobs: {n: 2000, k: 5, box: 15, outliers: 100}}
   - {name: wide, blobs: {n: 1000, features: 20, k: 10, spread: 6}}
+  # - {suite: [fcps, wut], max_rows: 10000}     # the standard benchmark, downloaded once
   # - {name: glass, uci: 42}
   # - {name: shop, file: shop.csv, label: segment, drop: [id], k: [3, 4]}
 
 algorithms:
-  # `use` takes any scikit-learn-style class, and runs its code.
+  # `use` takes a function or a scikit-learn-style class, and runs its code.
   - {name: Ours, use: "mine.py:TrimKMeans", params: {trim: 0.05}}
   - kmeans++
   - pifkm
   - ward
-  - {name: Gaussian mixture, use: sklearn.mixture.GaussianMixture}
-  - {name: Birch, use: sklearn.cluster.Birch, params: {threshold: 0.1}}
-  # A grid runs every combination:
-  # - {name: DBSCAN, use: sklearn.cluster.DBSCAN, grid: {eps: [0.3, 0.6]}}
+  - {name: Gaussian mixture, use: gmm}
+  - {name: Birch, use: birch, params: {threshold: 0.1}}
+  # A grid runs every combination, and `select` keeps the best on each data set:
+  # - {name: DBSCAN, use: dbscan, grid: {eps: [0.3, 0.6]}, select: silhouette}
 
 metrics: [cost, time, accuracy, ari]
 

@@ -1,4 +1,5 @@
-"""An algorithm of your own. Replace it: any class with `fit` and `labels_` will do."""
+"""An algorithm of your own. Replace it: any class with `fit` and `labels_` will do,
+or a function of the data that returns labels."""
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
