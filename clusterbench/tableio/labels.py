@@ -1,7 +1,9 @@
 """Files that hold only labels, one for each row of some data."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from clusterbench.errors import InputError
@@ -12,7 +14,7 @@ from clusterbench.tableio.formats.sipu import read_partition
 from clusterbench.tableio.limits import check_limit
 from clusterbench.tableio.lines import text_head, text_lines
 from clusterbench.tableio.read import beside, read_bytes
-from clusterbench.tableio.spelling import is_number
+from clusterbench.tableio.spelling import is_number, is_word
 from clusterbench.tableio.table import plain, quoted
 
 _HEADING = re.compile(r"(?i)(\w+[ _.])?(class(es)?|labels?|target|clusters?)([ _.]?(id|name))?")
@@ -61,18 +63,35 @@ def _read(path: Path, n_rows: int | None, keys: Sequence[str] | None) -> list[st
 
 
 def _read_lines(lines: list[tuple[int, str]], n_rows: int | None) -> list[str]:
+    steps = [after[0] - before[0] for before, after in pairwise(lines)]
+    if len(set(steps)) > 1:  # skipping a blank line would shift the labels below it
+        raise InputError(f"line {lines[steps.index(max(steps))][0] + 1} has no label")
     lines = [line for line in lines if not line[1].startswith(("# ", "% "))]
     labels = [re.sub(r'^"([^"]*)"$', r"\1", line) for _, line in lines]
     if len(labels) > 1 and _is_header(labels[0], labels[1:], n_rows):
         lines, labels = lines[1:], labels[1:]
+    strays = _strays_among_numbers(labels)
     for (number, line), label in zip(lines, labels, strict=True):
         if label.strip() in ("", "?"):
             raise InputError(f"line {number} has no label")
+        if label in strays:
+            raise InputError(
+                f"line {number}: {quoted(line)} is no label, as the others are numbers"
+            )
         if label == line and re.match(r'[-+."\d]*[,;\t]|[-+.\d]+ +[-+.\d]+( |$)', line):
             raise InputError(f"line {number}: {quoted(line)} has several cells, not one label")
     if len(labels) > 2 and len(set(labels)) == len(labels) and re.search(r"[,;\t ]", labels[-1]):
         raise InputError("its lines all differ, so they seem to hold more than one label each")
     return labels
+
+
+def _strays_among_numbers(labels: list[str]) -> set[str]:
+    """Signs of a missing value, and typos. A word such as "noise" is a label."""
+    words = {label: n for label, n in Counter(labels).items() if not is_number(label)}
+    if 2 * sum(words.values()) >= len(labels):
+        return set()
+    typos = {word for word, n in words.items() if n == 1 and re.search(r"\d", word)}
+    return typos | {word for word in words if not is_word(word)}
 
 
 def _is_header(first: str, others: list[str], n_rows: int | None) -> bool:
@@ -81,14 +100,15 @@ def _is_header(first: str, others: list[str], n_rows: int | None) -> bool:
         return False
     if _HEADING.fullmatch(first):
         return True
-    if n_rows is None:
-        return not is_number(first) and all(map(is_number, set(others)))
+    if is_word(first) and all(map(is_number, set(others))):
+        return True
     # pandas heads a column without a name with 0, and some programs begin with the count.
     may_be_heading = not is_number(first) or first in ("0", str(n_rows))
     return len(others) == n_rows and may_be_heading
 
 
 def _whole(label: str) -> str:
-    if re.fullmatch(r"[-+]?\d{1,15}\.\d*([eE]\+?\d\d?)?", label) and float(label).is_integer():
-        return str(int(float(label)))
+    """Without its spelling as a float or in wide digits. The zeros of 007 stay."""
+    if re.fullmatch(r"[-+]?(0|[^\D0]\d{0,14})(\.\d*)?([eE]\+?[01]?\d)?", label):
+        return str(int(float(label))) if float(label).is_integer() else label
     return label

@@ -82,6 +82,7 @@ def test_classes_find_their_rows_by_key(read, labels):
         "1\n1\n2\n",
         "1.000e+00\r\n1.000e+00\r\n2.000e+00\r\n\r\n",
         '"x"\n"1"\n"1"\n"2"',
+        "1E+00\n\uff11\n+2\n",
         "0\n1\n1\n2\n",
         gzip.compress(b"species\n1\n1\n2\n"),
         "VQ PARTITIONING 2.0\n2\n3\n# made by hand\n------\n1\n1\n2\n",
@@ -101,7 +102,7 @@ def test_a_label_too_many_is_not_taken_for_a_header(labels):
     assert labels("a\nb\na\nb\n", 3) == list("abab")
     assert labels("topic\nb\na\nb\n", 3) == list("bab")
     assert labels("rare\nb\nb\n", 3) == ["rare", "b", "b"]
-    assert labels("noise\n1\n2\n", 3) == ["noise", "1", "2"]
+    assert labels("1\nnoise\n007\n", 3) == ["1", "noise", "007"]
 
 
 @pytest.mark.parametrize(
@@ -109,6 +110,9 @@ def test_a_label_too_many_is_not_taken_for_a_header(labels):
     [
         ("", "no labels"),
         (",label\n0,a\n1,b\n", "several cells"),
+        ("1\nNaN\n2\n", "line 2: 'NaN' is no label"),
+        ("1\n1o\n2\n", "line 2: '1o' is no label"),
+        ("topic\na\n\nb\n", "line 3 has no label"),
         ("1\n?\n2\n", "line 2 has no label"),
         ("VQ PARTITIONING 2.0\n2\n3\n---\n1\n2\n", "'3' as the number of rows"),
     ],

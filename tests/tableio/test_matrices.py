@@ -220,3 +220,20 @@ def test_vectors_that_are_absent_uneven_or_several():
     ]:
         with pytest.raises(InputError, match=message):
             read_file(bad, ReadOptions())
+
+
+def test_the_ids_of_nodes_with_vectors_are_no_feature(read):
+    found = read("3 2\n907 0.5 1.5\n12 2.5 3.5\n340 4.5 5.5\n")
+    assert values(found) == [[0.5, 1.5], [2.5, 3.5], [4.5, 5.5]]
+
+
+def test_ids_with_colons_are_not_taken_for_libsvm(read):
+    assert values(read("1:12345,0.5,2\n2:6789,1.5,3\n")) == [[0.5, 2], [1.5, 3]]
+
+
+def test_a_damaged_type_in_a_matlab_file_does_not_kill_the_process(read):
+    content = bytearray(saved(lambda stream: savemat(stream, {"X": X})))
+    assert values(read(bytes(content))) == X.tolist()
+    content[176] = 95
+    with pytest.raises(InputError, match="damaged MATLAB file: byte 176"):
+        read(bytes(content))

@@ -11,7 +11,8 @@ from clusterbench.tableio.matrix import numbered_matrix, with_classes
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.table import UserTable, quoted
 
-_LINE = re.compile(r"([-+.,\w]*\s+)?((\d+|qid):\S*\s*)*+\d*|[-+.\d]+")  # the last may be cut
+# A class and pairs, pairs alone, or a class alone. The last line may be cut short.
+_LINE = re.compile(r"[-+.,\w]*+(\s+(\d+|qid):[-+.,\w]*)*+(\s+\d+)?|(\d+:[-+.\w]*\s*)++")
 _PAIR_BUT_NO_TIME = re.compile(r"(^|\s)(?!\d\d?:[0-5]\d([\s:,;.]|$))\d+:")
 
 

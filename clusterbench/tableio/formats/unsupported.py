@@ -18,7 +18,7 @@ _SIGNATURES = {
     "a JSON file": rb'\s*(\{\s*"|\[\s*[\[{])',
     "an old .xls workbook, or one with a password": rb"\xd0\xcf\x11\xe0",
     "packed by bzip2, xz or Zstandard": rb"BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd",
-    "a MATLAB 7.3 file": rb"MATLAB 7\.3 MAT-file",
+    "a MATLAB 7.3 file": rb"(?s)MATLAB (7\.3|.{117}\0\x02IM)",
     "a SIPU partition": rb"\s*VQ PARTITIONING",
 }
 _REMEDIES = {

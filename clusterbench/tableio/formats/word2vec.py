@@ -29,11 +29,12 @@ def is_word2vec(head: str) -> bool:
     width, words = lines[0].count(" "), {line.partition(" ")[0] for line in lines}
     if not sizes and (width < _FEWEST_WITHOUT_SIZES or "." not in lines[0].partition(" ")[2]):
         return False
+    are_node_ids = bool(sizes) and all(re.fullmatch(r"\d+ .*\.\S*", line) for line in lines)
     return (
         (not sizes or width == int(sizes[2]))
         and all(map(_VECTOR.fullmatch, lines))
         and len(words) == len(lines)
-        and not all(map(is_number, words))
+        and (are_node_ids or not all(map(is_number, words)))
     )
 
 
