@@ -48,8 +48,8 @@ class Results:
 
     @property
     def is_complete(self) -> bool:
-        """Whether every run succeeded."""
-        return bool((self._scored.all_runs["status"] == OK).all())
+        """Whether every run succeeded, and no metric failed."""
+        return self._scored.failed_runs.empty
 
     @property
     def tables(self) -> list[str]:

@@ -102,15 +102,16 @@ def publish(results: Results, cache: Cache) -> list[Path]:
 
 
 def say_failures(results: Results) -> None:
-    runs = results.runs
+    runs = results.publication.results.failed_runs
     unavailable = runs["status"] == "unavailable"
     for message in runs.loc[unavailable, "message"].unique():
         say(message)
-    failed = runs[(runs["status"] != OK) & ~unavailable]
-    groups = failed.groupby(["algorithm", "dataset", "message"], sort=False).size()
+    groups = runs[~unavailable].groupby(["algorithm", "dataset", "status", "message"], sort=False)
     lines = [
-        f"{algorithm} on {dataset}: {count(size, 'run')} failed: {message}"
-        for (algorithm, dataset, message), size in groups.items()
+        f"{algorithm} on {dataset}: in {count(size, 'run')} {message}"
+        if status == OK
+        else f"{algorithm} on {dataset}: {count(size, 'run')} failed: {message}"
+        for (algorithm, dataset, status, message), size in groups.size().items()
     ]
     for line in first_lines(lines):
         say(line)

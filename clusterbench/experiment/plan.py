@@ -18,6 +18,7 @@ from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.templates import fill
 from clusterbench.experiment.data import Case, load_cases
 from clusterbench.experiment.fit import Fit
+from clusterbench.experiment.own_metric import OwnMetric
 
 
 class Run(NamedTuple):
@@ -54,6 +55,7 @@ class Plan:
         experiment = self.experiment
         data = [experiment.folder / file for one in experiment.datasets for file in one.spec.files]
         codes = {algorithm.code for algorithm in experiment.algorithms}
+        codes |= {one.code for one in experiment.metrics.values() if isinstance(one, OwnMetric)}
         sources = [Path(one.path) for code in codes for one in code.sources.values() if one.path]
         reads = [path_of(name, code) for code in codes for name in code.reads]
         return [experiment.document.path, *data, *sources, *filter(None, reads)]

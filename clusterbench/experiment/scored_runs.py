@@ -19,6 +19,11 @@ TUNING_COLUMNS = ["reported_as", "chosen"]
 """A run's algorithm as tables name it, and whether they use its setting."""
 
 
+def metric_failed(name: str) -> str:
+    """How a run's message says that a metric of the user's failed on it."""
+    return f"the metric {name!r} failed"
+
+
 class Labelling(NamedTuple):
     labels: np.ndarray
     starts: np.ndarray | None
@@ -104,6 +109,11 @@ class ScoredRuns:
     def all_runs(self) -> pd.DataFrame:
         """Of every setting and every k. If anything is tuned, with the `TUNING_COLUMNS`."""
         return self.runs if self.unreduced_runs is None else self.unreduced_runs
+
+    @property
+    def failed_runs(self) -> pd.DataFrame:
+        """Those without labels, and those that are `OK` but have the message of a failed metric."""
+        return self.all_runs[(self.all_runs["status"] != OK) | (self.all_runs["message"] != "")]
 
     @property
     def dataset_names(self) -> list[str]:

@@ -1,6 +1,7 @@
 """From stored labels to the long table of runs."""
 
 import functools
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from clusterbench.experiment.config.references import reported_name
 from clusterbench.experiment.config.templates import placeholders
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import Outcome
+from clusterbench.experiment.own_scores import OwnScores
 from clusterbench.experiment.plan import Run
 from clusterbench.experiment.provenance import provenance
 from clusterbench.experiment.scored_runs import (
@@ -30,23 +32,24 @@ def score_runs(cache: Cache) -> ScoredRuns:
     experiment, config = plan.experiment, plan.experiment.config
     selecting = {one.name: one for one in experiment.selecting.values()}
     score_names = [*(experiment.metrics | selecting), *COUNTS]
+    own_scores = OwnScores(store, config.timeout)
 
     @functools.cache
-    def scorer(case: Case, select: str | None) -> tuple[Scorer, list[str]]:
+    def scorer(case: Case, select: str | None) -> Scorer:
         """A metric that only selects may be slow, so just the runs that need it get it."""
         metrics = experiment.metrics | ({select: selecting[select]} if select else {})
-        return Scorer(case, metrics, config.noise, store), [*metrics, *COUNTS]
+        return Scorer(case, metrics, config.noise, store, own_scores)
 
     rows = []
-    for run in plan.runs:
-        outcome = _outcome(run, cache)
-        identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
-        remarks = (outcome.timing, outcome.serial, outcome.message)
-        own_scorer, names = scorer(run.case, run.algorithm.select)
-        values = own_scorer.score(outcome, run.k if run.algorithm.k_name else None)
-        known = dict(zip(names, values, strict=True))
-        scores = [known.get(name, np.nan) for name in score_names]
-        rows.append((*identity, outcome.status, *scores, *remarks))
+    with closing(own_scores):
+        for run in plan.runs:
+            outcome = _outcome(run, cache)
+            identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
+            k = run.k if run.algorithm.k_name else None
+            values, failures = scorer(run.case, run.algorithm.select).score(outcome, k)
+            scores = [values.get(name, np.nan) for name in score_names]
+            remarks = (outcome.timing, outcome.serial, failures or outcome.message)
+            rows.append((*identity, outcome.status, *scores, *remarks))
     columns = [*IDENTITY, "status", *score_names, "timing", "serial", "message"]
     counts = dict.fromkeys(["k", "seed", "data_seed", *COUNTS], "Int64")
     runs = pd.DataFrame(rows, columns=columns).astype(counts)

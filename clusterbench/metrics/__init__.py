@@ -12,7 +12,7 @@ from clusterbench.metrics.contingency import Contingency
 
 __all__ = ["METRICS", "Clustering", "Metric"]
 
-NoiseReading = Literal["by rule", "wrong", "nearest"]
+NoiseReading = Literal["by rule", "wrong", "nearest", "as given"]
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Metric:
     is_relative: bool = False
     """Whether its size depends on the data's, so that across data sets only proportions compare."""
     noise: NoiseReading | None = None
-    """How it reads rows labelled as noise: by the clustering's `noise_rule`, as wrong, or as part
-    of the nearest cluster. None if it does not score the clusters."""
+    """How it reads rows labelled as noise: by the clustering's `noise_rule`, as wrong, as part of
+    the nearest cluster, or as a user's function will. None if it does not score the clusters."""
     unit: str = ""
     decimals: int | None = None
     """None asks for significant digits."""

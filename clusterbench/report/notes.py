@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from clusterbench.experiment.scored_runs import OK, ScoredRuns
-from clusterbench.messages import listed
+from clusterbench.experiment.scored_runs import OK, ScoredRuns, metric_failed
+from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 
 _MARKS = "†‡§¶"
@@ -14,6 +14,7 @@ _NOISE_ROWS = {
     "singletons": "are a cluster each",
     "nearest": "join the cluster with the nearest mean",
     "wrong": "count as wrong",
+    "as given": "have the label −1",
 }
 
 
@@ -146,6 +147,17 @@ def missing_runs_notes(
     if unavailable := [name for name in datasets if name not in results.datasets]:
         notes.append(f"Unavailable: {listed(unavailable)}.")
     return notes
+
+
+def failed_metric_notes(
+    results: ScoredRuns, datasets: Sequence[str], algorithms: Sequence[str], metrics: Sequence[str]
+) -> list[str]:
+    messages = runs_of(results, datasets, algorithms)["message"].tolist()
+    return [
+        f"{name} failed in {count(failed, 'run')}; runs.csv has the messages."
+        for name in metrics
+        if (failed := sum(metric_failed(name) in message for message in messages if message))
+    ]
 
 
 def runs_of(

@@ -9,7 +9,7 @@ _LONGEST_MESSAGE = 600
 
 
 def failures_table(results: ScoredRuns) -> Table | None:
-    failed = results.all_runs[results.all_runs["status"] != OK]
+    failed = results.failed_runs.replace({"status": {OK: "no score"}})
     if failed.empty:
         return None
     # Unavailable data is the same failure for every algorithm.

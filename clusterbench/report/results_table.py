@@ -9,6 +9,7 @@ from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.report.notes import (
     Footnotes,
     best_of_notes,
+    failed_metric_notes,
     noise_notes,
     reference_notes,
     timing_notes,
@@ -188,6 +189,7 @@ class _Builder:
             notes.append(f"Ratios are of the means{mean * self.has_mean_ratio}.")
         notes += best_of_notes(self.results, spec.algorithms, spec.metrics)
         notes += reference_notes(self.results, spec.datasets, spec.metrics)
+        notes += failed_metric_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
         notes += noise_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
         if "time" in spec.metrics:
             notes += timing_notes(self.results, spec.datasets, spec.algorithms)

@@ -12,6 +12,7 @@ from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 from clusterbench.report.notes import (
     Footnotes,
+    failed_metric_notes,
     missing_runs_notes,
     noise_notes,
     reference_notes,
@@ -35,6 +36,7 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     }
     footnotes = Footnotes(results, algorithms)
     notes = missing_runs_notes(results, datasets, algorithms)
+    notes += failed_metric_notes(results, datasets, algorithms, list(results.metrics))
     notes += reference_notes(results, datasets, list(scores))
     notes += noise_notes(results, datasets, algorithms, list(scores))
     if "time" in scores:

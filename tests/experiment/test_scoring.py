@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.fit import OK, Outcome
+from clusterbench.experiment.own_scores import OwnScores
 from clusterbench.experiment.plan import make_plan
 from clusterbench.experiment.scorer import Scorer
 from clusterbench.experiment.scoring import score_runs
@@ -93,10 +94,11 @@ def test_a_run_is_scored_against_the_references_that_have_its_k(tmp_path):
     case = replace(case, data=replace(case.data, other_references=(halves, noisy_stripes)))
 
     def scores(labels, k):
-        return scorer.score(Outcome(OK, seconds=1.0, labels=labels), k)[:2]
+        values = scorer.score(Outcome(OK, seconds=1.0, labels=labels), k).values
+        return [values["ari"], values["mirkin"]]
 
     with scratch_store() as store:
-        scorer = Scorer(case, experiment.metrics, "group", store)
+        scorer = Scorer(case, experiment.metrics, "group", store, OwnScores(store, None))
         assert scores(species, 3) == scores(stripes, 3) == [1, 0]
         assert scores(halves, 2) == scores(halves, 7) == scores(halves, None) == [1, 0]
         assert scores(halves, 3)[0] == pytest.approx(adjusted_rand_score(species, halves))

@@ -13,6 +13,7 @@ from clusterbench.experiment.config.members import Member, by_name, spell_out
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
+from clusterbench.experiment.own_metric import resolve_metrics
 from clusterbench.experiment.resolve import resolve_all
 from clusterbench.metrics import METRICS, Metric
 
@@ -85,6 +86,7 @@ def load_experiment(source: Path | Document) -> Experiment:
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])
 
     families = resolve_all(config.algorithms, path.parent, problems)
+    metrics = resolve_metrics(config, path.parent, problems)
     problems.raise_any()
 
     algorithms = [algorithm for family in families.values() for algorithm in family]
@@ -93,7 +95,6 @@ def load_experiment(source: Path | Document) -> Experiment:
     _check_size(problems, config, algorithms)
     config = References(problems, config, families, by_name(datasets)).spelt_out()
     problems.raise_any()
-    metrics = {name: METRICS[name] for name in config.metric_names}
     selecting = _selecting(problems, config, METRICS | metrics)
     problems.raise_any()
     return Experiment(document, config, algorithms, datasets, metrics, selecting)

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from clusterbench.analysis.summary import Case, Summaries, Summary
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
-from clusterbench.report.notes import missing_runs_notes, noise_notes, reference_notes, timing_notes
+from clusterbench.report.notes import (
+    failed_metric_notes,
+    missing_runs_notes,
+    noise_notes,
+    reference_notes,
+    timing_notes,
+)
 
 
 @dataclass(frozen=True)
@@ -25,4 +31,5 @@ class Plot:
         metrics = ["cost", "time"] if self.spec.kind == "cost-time" else [self.spec.metric]
         timing = timing_notes(*shown) if "time" in metrics else []
         references = reference_notes(self.results, self.spec.datasets, metrics)
-        return timing + references + noise_notes(*shown, metrics) + missing_runs_notes(*shown)
+        missing = missing_runs_notes(*shown) + failed_metric_notes(*shown, metrics)
+        return timing + references + noise_notes(*shown, metrics) + missing
