@@ -11,13 +11,15 @@ from clusterbench.experiment.scored_runs import OK
 from clusterbench.metrics import Metric
 
 
+def takes_best(metric: Metric) -> bool:
+    """Only scores against the classes do: a cost or a time compares only at one k."""
+    return metric.needs_classes and metric.higher_is_better is not None
+
+
 def best_over_references(
     runs: pd.DataFrame, reference_ks: Mapping[str, list[int]], metrics: Iterable[Metric]
 ) -> pd.DataFrame:
-    """Of each seed's runs at the references' k, keep the first, with the best scores of them all.
-
-    Only scores against the classes are replaced: a cost or a time compares only at one k.
-    """
+    """Of each seed's runs at the references' k, keep the first, with the best of their scores."""
     if not reference_ks:
         return runs
     metrics, runs = list(metrics), runs.copy()
@@ -25,10 +27,9 @@ def best_over_references(
     several = runs[first_k.notna()]
     keys = ["dataset", "algorithm", "seed", "data_seed"]
     by_seed = several.groupby(keys, dropna=False)
-    for metric in metrics:
-        if metric.needs_classes and metric.higher_is_better is not None:
-            best = by_seed[metric.name].transform("max" if metric.higher_is_better else "min")
-            runs.loc[several.index, metric.name] = best
+    for metric in filter(takes_best, metrics):
+        best = by_seed[metric.name].transform("max" if metric.higher_is_better else "min")
+        runs.loc[several.index, metric.name] = best
 
     # Without the fit at one k the best is not known, so the seed has failed.
     failure = several["status"].where(several["status"] != OK)

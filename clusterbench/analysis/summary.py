@@ -81,8 +81,10 @@ def summarise(results: ScoredRuns) -> Summaries:
 
 def cases_of(summaries: Summaries, datasets: Iterable[str]) -> list[Case]:
     """Each of these data sets with each of its k."""
-    every = dict.fromkeys(key[:2] for key in summaries)
-    return [case for name in datasets for case in every if case[0] == name]
+    ks: dict[str, list[int | None]] = {}
+    for name, k in dict.fromkeys(key[:2] for key in summaries):
+        ks.setdefault(name, []).append(k)
+    return [(name, k) for name in datasets for k in ks.get(name, [])]
 
 
 def is_swept(cases: list[Case]) -> bool:

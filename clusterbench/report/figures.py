@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from clusterbench.analysis.ranks import rank
 from clusterbench.analysis.scores import scores_of
-from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept
+from clusterbench.analysis.summary import Case, Summaries, cases_of
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.outputs import PlotSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
@@ -141,7 +141,8 @@ def _usual_plots(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
     for main in (quality or metrics)[:1]:
         repeated = any(one.runs > 1 for one in summaries.values())
         plots.append({"kind": "spread" if repeated else "bars", "metric": main})
-        if swept := [name for name in datasets if is_swept(cases_of(summaries, [name]))]:
+        n_ks = Counter(name for name, _ in cases_of(summaries, datasets))
+        if swept := [name for name in datasets if n_ks[name] > 1]:
             plots.append({"kind": "by-k", "metric": main, "datasets": swept})
     # Cost favours k-means, so rank by agreement with the classes as well.
     for needs_classes in (False, True):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from clusterbench.analysis.references import takes_best
 from clusterbench.experiment.scored_runs import OK, ScoredRuns, metric_failed
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
@@ -65,17 +66,16 @@ def reference_notes(
     results: ScoredRuns, datasets: Sequence[str], metrics: Sequence[str]
 ) -> list[str]:
     """How these metrics are given for the data sets that have several references."""
-    shown = [results.metrics[name] for name in metrics]
-    best = [one.title for one in shown if one.needs_classes]
-    first = [one.title for one in shown if not one.needs_classes]
     several = [name for name in datasets if name in results.reference_ks]
-    if not any(len(results.reference_ks[name]) > 1 for name in several):
-        first = []
-    rules = [f"for {', '.join(best)}, the best over them, each at its own k"] * bool(best)
-    rules += [f"for {', '.join(first)}, the value at the first one's k"] * bool(first)
-    if not (several and rules):
-        return []
-    return [f"With several references ({listed(several)}), this gives, {'; '.join(rules)}."]
+    shown = [results.metrics[name] for name in metrics]
+    best = ", ".join(one.title for one in shown if takes_best(one))
+    others = ", ".join(one.title for one in shown if not takes_best(one))
+    rules = []
+    if best and several:
+        rules.append(f"For {best}, the best score over them counts, each at its own k.")
+    if others and any(len(results.reference_ks[name]) > 1 for name in several):
+        rules.append(f"For {others}, the fit at the first one's k counts.")
+    return [f"Data with several references: {listed(several)}. {' '.join(rules)}"] if rules else []
 
 
 def noise_notes(

@@ -40,9 +40,9 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
         one.data.n_noise for name, one in results.datasets.items() if name in spec.datasets
     )
     counted = ["Rows", "Features", "Classes", *["Noise rows"] * has_noise]
-    rows = []
+    rows, cases = [], cases_of(summaries, spec.datasets)
     for name in spec.datasets:
-        swept = [k for _, k in cases_of(summaries, [name])]
+        swept = [k for dataset, k in cases if dataset == name]
         ks = Cell(", ".join(str(k or UNDEFINED) for k in results.reference_ks.get(name, swept)))
         if info := results.datasets.get(name):
             sizes = [*info.data.features.shape, info.data.n_classes]

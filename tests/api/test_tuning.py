@@ -97,7 +97,7 @@ class Flaky:
         self.mode, self.seed = mode, random_state
 
     def fit_predict(self, X):
-        if self.mode == "never" or self.mode == "perfect" and self.seed == 1:
+        if self.mode == "never" or len(X) < 50 or self.mode == "perfect" and self.seed == 1:
             raise ValueError("no luck")
         return np.arange(len(X)) // (50 if self.mode == "perfect" else 75)
 """
@@ -120,6 +120,18 @@ def test_a_setting_cannot_win_by_failing_and_the_first_of_a_tie_wins(project):
     assert results.table("settings").loc["iris", "Flaky"] == "mode=fair"
     assert not results.is_complete
     assert "3 runs gave no result" in project.read("results/study/README.md")
+
+
+def test_data_without_k_missing_data_and_a_set_on_which_the_whole_grid_fails(project, uci):
+    project.write("flaky.py", FLAKY)
+    project.write("bare.csv", "x\n1\n1.1\n1.2\n1.3\n1.35\n5\n5.1\n5.2\n5.3\n5.35\n")
+    flaky = {"use": "flaky.py:Flaky", "grid": {"mode": ["fair"]}, "select": "ch"}
+    config = {"datasets": [{"file": "bare.csv"}, {"uci": 9}, "wine"], "algorithms": [DENSE, flaky]}
+    results = clusterbench.run(config | {"seeds": 1, "metrics": ["cost"], "plots": []})
+    settings = results.table("settings").to_numpy().tolist()
+    assert settings[:2] == [["eps=0.4", "mode=fair (none valid)"], ["n/a", "n/a"]]
+    against = results.table("statistics-control").loc["Cost", "DBSCAN"]
+    assert against[["Wins", "Ties", "Losses"]].tolist() == [1, 0, 1]
 
 
 def test_each_k_of_a_sweep_has_its_own_setting_and_draws_share_one(tmp_path):

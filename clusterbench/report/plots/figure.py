@@ -35,7 +35,8 @@ class TextFigure(Figure):
 
 def new_figure(width: float, height: float, notes: Sequence[str], dpi: int = 200) -> Figure:
     """The size is in inches, and the notes add to the height."""
-    lines = [line for note in notes for line in wrap(note, width - 3 * MARGIN, 7)]
+    room = 0.96 * width - 2 * MARGIN  # Fitted to the pixels, text comes out up to 3% wider.
+    lines = [line for note in notes for line in wrap(note, room, 7)]
     figure = TextFigure((width, height + 0.15 * len(lines)), dpi, layout="constrained")
     figure.supxlabel("\n".join(lines), x=MARGIN / width, ha="left", color=MUTED, linespacing=1.5)
     return figure
