@@ -76,7 +76,9 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
                     draws = _draws(member, experiment.folder, data_dir, suite, remarks)
                 except UnavailableError as error:
                     ks = _ks(member.spec, None)
-                    cases.append(Case(member.spec.title, ks, None, problem=str(error)))
+                    is_several = len(ks) > 1 and not member.spec.k
+                    case = Case(member.spec.title, ks, None, problem=str(error))
+                    cases.append(replace(case, ks_from_references=is_several))
                     continue
                 for data_seed, versions in draws.items():
                     cases.append(_prepare(member, versions, data_seed, experiment, remarks))

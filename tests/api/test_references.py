@@ -60,6 +60,11 @@ def test_only_the_same_set_again_counts_as_a_repeat(data_dir, tmp_path):
     assert "counts once: again with wut/x1." in notes
 
 
+def test_a_set_that_is_unavailable_is_one_row_too(project):
+    config = {"datasets": ["iris", {"suite": "wut/smile"}], "algorithms": ["ward"], "plots": []}
+    assert clusterbench.run(config).table("ari").index.tolist() == ["iris", "wut/smile"]
+
+
 def test_one_setting_serves_every_reference(run, data_dir):
     linkages = ["ward", "single"]
     tree = {"name": "Tree", "use": "sklearn.cluster.AgglomerativeClustering", "select": "ari"}
