@@ -1,6 +1,7 @@
 """The remarks that must go with a result wherever it is shown."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -9,7 +10,8 @@ from clusterbench.experiment.scored_runs import OK, ScoredRuns, metric_failed
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 
-_MARKS = "†‡§¶"
+_SYMBOLS = "†‡§¶"
+_LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 _NOISE_ROWS = {
     "group": "form one more cluster, as in scikit-learn",
     "singletons": "are a cluster each",
@@ -23,16 +25,19 @@ class Footnotes:
     """Marks the algorithms that have a note, and gives those notes."""
 
     def __init__(self, results: ScoredRuns, algorithms: Iterable[str]) -> None:
-        self._marks: dict[str, str] = {}
-        self.notes: list[str] = []
-        for name in with_members(results, algorithms):
-            if name in results.notes:
-                repeats, index = divmod(len(self.notes), len(_MARKS))
-                self._marks[name] = _MARKS[index] * (repeats + 1)
-                self.notes.append(f"{self._marks[name]}{name}: {results.notes[name]}")
+        noted = [name for name in with_members(results, algorithms) if name in results.notes]
+        marks = _SYMBOLS if len(noted) <= len(_SYMBOLS) else _raised_letters()
+        self._marks = dict(zip(noted, marks, strict=False))
+        self.notes = [f"{self._marks[name]}{name}: {results.notes[name]}" for name in noted]
 
     def label(self, algorithm: str) -> str:
         return algorithm + self._marks.get(algorithm, "")
+
+
+def _raised_letters() -> Iterator[str]:
+    """a to z, then aa, ab and so on. Raised digits would read as powers after a name like k=2."""
+    for length in itertools.count(1):
+        yield from map("".join, itertools.product(_LETTERS, repeat=length))
 
 
 def with_members(results: ScoredRuns, algorithms: Iterable[str]) -> list[str]:

@@ -16,6 +16,8 @@ class Cell:
     """What CSV gives in place of the value, a column each, such as the mean and the sd."""
     timed: bool = False
     """Whether it depends on measured times, and so differs from run to run."""
+    second: bool = False
+    """Whether it is the second best, which is underlined where a format can."""
 
     @property
     def full_text(self) -> str:
@@ -36,7 +38,7 @@ class Table:
     keys: int = 1
     """How many leading columns name a row. Rows that differ only in the last form a group."""
     footer: Sequence[Row] = ()
-    """Rows that sum up the others."""
+    """Closing rows, which sum up the others."""
     bold_means: str = "the best"
 
     def cells(self, column: int) -> list[Cell]:
@@ -62,10 +64,12 @@ class Table:
             if group:
                 yield group
 
-    def all_notes(self, emphasis: str = "Bold") -> list[str]:
-        """The notes, led by the meaning of `emphasis` if any cell has it."""
-        has_bold = any(cell.bold for row in (*self.rows, *self.footer) for cell in row)
-        return [f"{emphasis} marks {self.bold_means}."] * has_bold + list(self.notes)
+    def all_notes(self, bold: str = "Bold", second: str = "underlining") -> list[str]:
+        """The notes, led by the meaning of the marks that cells have, as a format names them."""
+        cells = [cell for row in (*self.rows, *self.footer) for cell in row]
+        legend = f"{bold} marks {self.bold_means}"
+        legend += f", {second} the second best" * any(cell.second for cell in cells)
+        return [f"{legend}."] * any(cell.bold for cell in cells) + list(self.notes)
 
     def split(self, widths: Sequence[float], room: float) -> list[list[int]]:
         """Share the columns among as few parts as fit in `room`. Each repeats the keys."""

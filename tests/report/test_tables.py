@@ -216,3 +216,11 @@ def test_a_confidence_interval_is_students():
 )
 def test_memory_is_written_in_a_unit_that_suits_it(size, text):
     assert notation(size, METRICS["memory"]).write(size) == text
+
+
+def test_many_footnotes_are_lettered():
+    names = [f"m{i}" for i in range(27)]
+    notes = {name: f"about {name}" for name in names}
+    table = table_of(results_of("ari", {"d": dict.fromkeys(names, 0.5)}, notes=notes))
+    assert [table.columns[i] for i in (1, 6, 27)] == ["m0ᵃ", "m5ᶠ", "m26ᵃᵇ"]
+    assert "ᶠm5: about m5" in table.notes

@@ -48,6 +48,8 @@ def _tabular(table: Table, block: Block, layout: Layout) -> str:
         ]
         if cell.bold:
             lines[0] = _bold(lines[0])
+        elif cell.second:
+            lines[0] = rf"\underline{{{lines[0]}}}"
         lines += [f"({escape(cell.remark)})"] * bool(cell.remark)
         if width := layout.wrapped.get(column):
             return rf"\parbox[t]{{{width:.1f}em}}{{\raggedright {' '.join(lines)}\strut}}"

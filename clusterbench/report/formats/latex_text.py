@@ -33,6 +33,10 @@ _SYMBOLS |= {
     "\N{NO-BREAK SPACE}": "~", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}",
     "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}",
 }  # fmt: skip
+_SYMBOLS |= {
+    raised: rf"\textsuperscript{{{unicodedata.normalize('NFKC', raised)}}}"
+    for raised in "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
+}
 # LaTeX's default font encoding lacks these.
 _SYMBOLS |= {
     symbol: rf"\UseTextSymbol{{T1}}{{\{command}}}"

@@ -22,11 +22,12 @@ def to_markdown(table: Table, level: int = 3) -> str:
     blocks = [
         f"{'#' * level} {escape(table.title)}",
         "\n".join(f"| {' | '.join(line)} |" for line in lines),
-        "\n".join(f"- {escape(note)}" for note in table.all_notes()),
+        "\n".join(f"- {escape(note)}" for note in table.all_notes(second="italics")),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{escape(cell.text)}**" if cell.bold else escape(cell.text)
+    stars = "**" if cell.bold else "*" if cell.second else ""
+    text = stars + escape(cell.text) + stars
     return f"{text} ({escape(cell.remark)})" if cell.remark else text

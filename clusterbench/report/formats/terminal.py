@@ -19,7 +19,7 @@ def print_table(table: Table) -> None:
     """A narrow terminal gets wrapped prose and the columns in parts; a pipe gets it whole."""
     console = Console(highlight=False)
     room = console.width + _GUTTER if console.is_terminal else _UNLIMITED
-    starred = [any(cell.bold for cell in table.cells(i)) for i in range(len(table.columns))]
+    starred = [any(map(_mark, table.cells(i))) for i in range(len(table.columns))]
     widths = _widths(table, starred, room)
 
     console.print(Text(one_line(table.title), style="bold"), soft_wrap=not console.is_terminal)
@@ -40,13 +40,17 @@ def print_table(table: Table) -> None:
         # Rich would squeeze the columns to the width of the console.
         Console(width=_UNLIMITED, height=console.height).print(grid)
         console.print()
-    if notes := "".join(f"{one_line(note)}\n" for note in table.all_notes("*")):
+    if notes := "".join(f"{one_line(note)}\n" for note in table.all_notes("*", "+")):
         console.print(Text(notes, style="dim"), soft_wrap=not console.is_terminal)
 
 
+def _mark(cell: Cell) -> str:
+    """It outlasts a pipe, which loses the bold."""
+    return "*" if cell.bold else "+" if cell.second else ""
+
+
 def _text(cell: Cell, starred: bool) -> Text:
-    """The star outlasts a pipe, which loses the bold."""
-    star = "*" if cell.bold else "\N{NO-BREAK SPACE}" if starred else ""
+    star = _mark(cell) or "\N{NO-BREAK SPACE}" * starred
     return Text(one_line(cell.full_text) + star, style="bold" if cell.bold else "")
 
 
