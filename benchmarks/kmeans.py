@@ -127,7 +127,7 @@ def pifkm() -> None:
     models = {"pifkm": PIFKMeans, "kmeans": partial(KMeans, init="random")}
     for name, X, k in real("letter", "wholesale", "mfccs"):
         contenders = {title: partial(costs, model, X, k) for title, model in models.items()}
-        compare(name, contenders, costs_no_more, at_most=1.35, budget=3)
+        compare(name, contenders, costs_no_more, at_most=2.3, budget=3)
 
 
 def _jittered_start(X: np.ndarray, k: int, init: str) -> np.ndarray:

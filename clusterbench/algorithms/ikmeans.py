@@ -1,6 +1,5 @@
 """I-k-means−+: k-means, then moves that remove one cluster (−) and split another (+)."""
 
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,12 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.kernels.lloyd import lloyd
 from clusterbench.kernels.nearest import Nearest, nearest_two
-from clusterbench.kernels.neighbours import Survey, affected_rows, strong_neighbours, survey
+from clusterbench.kernels.neighbours import (
+    ClusterSummary,
+    affected_rows,
+    compile_move_kernels,
+    summarise,
+)
 
 _INITS = ("k-means++", "greedy-k-means++")
 # A move must save this share of the cost that it touches; less is only rounding.
@@ -73,18 +77,11 @@ class IKMeansMinusPlus(CentreClusterer):
         rng = random_generator(self.random_state)
         self.initial_centers_ = STARTS[self.init](points, None, k, 1, rng)[0]
         start = lloyd(points, self.initial_centers_)
-        _load_move_kernels()
+        compile_move_kernels()
         centres, moves = _minus_plus(points, start.centres, rng)
         result = start if centres is start.centres else lloyd(points, centres)
         self._keep(result._replace(iterations=start.iterations + moves))
         return self
-
-
-@cache
-def _load_move_kernels() -> None:
-    """A fit that finds no move must compile these too, to be a warm-up for one that does."""
-    origin = np.zeros((1, 1))
-    affected_rows(nearest_two(origin, origin), np.ones(1, np.bool_))
 
 
 def _minus_plus(
@@ -93,7 +90,7 @@ def _minus_plus(
     """The centres after the moves, and how many moves were tried."""
     k = len(centres)
     nearest = nearest_two(points, centres)
-    clusters = survey(nearest, k, None)
+    clusters = summarise(nearest, k, None)
     unsplittable, irremovable = np.zeros((2, k), bool)
     banned = np.eye(k, dtype=bool)
     moves = successes = 0
@@ -112,23 +109,22 @@ def _minus_plus(
             banned[i, j] = banned[j, i] = True
             continue
         successes += 1
-        unsplittable |= strong_neighbours(clusters.neighbours, j)
+        unsplittable |= clusters.strong_neighbours(j)
         centres = trial
-        for column, update in zip(nearest, after, strict=True):
-            column[rows] = update
-        clusters = survey(nearest, k, None)
+        nearest.update(rows, after)
+        clusters = summarise(nearest, k, None)
         for moved in pair:
-            irremovable |= strong_neighbours(clusters.neighbours, moved)
+            irremovable |= clusters.strong_neighbours(moved)
         irremovable[[i, j]] = True
     return centres, moves
 
 
 def _next_pair(
-    clusters: Survey, unsplittable: np.ndarray, irremovable: np.ndarray, banned: np.ndarray
+    clusters: ClusterSummary, unsplittable: np.ndarray, irremovable: np.ndarray, banned: np.ndarray
 ) -> tuple[int, int] | None:
     """The cluster i to split and the cluster j to remove. An i with no cheap j is marked."""
     gains, losses, neighbours = SPLIT_GAIN * clusters.costs, clusters.losses, clusters.neighbours
-    while (i := cluster_to_split(gains, unsplittable)) >= 0:
+    while (i := cluster_to_split(gains, unsplittable)) is not None:
         allowed = (losses < gains[i]) & ~(
             irremovable | banned[i] | neighbours[i] | neighbours[:, i]
         )

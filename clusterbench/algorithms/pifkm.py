@@ -1,6 +1,7 @@
 """PIFKM+−: k-means, then moves that split a costly cluster and remove a cheap one.
 
-The steps are numbered as in section 3.3 of the paper. The move itself is in `kernels.local_move`.
+`fit` and `_split_and_remove` are the steps of section 3.3 of the paper, and `_p_k_means` has those
+of section 3.2. Clusters are named as there: i is split, and j is removed.
 """
 
 from typing import Any, Self
@@ -16,12 +17,17 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.errors import InputError
-from clusterbench.kernels.jit import helper, jit
-from clusterbench.kernels.lloyd import lloyd_with_state
-from clusterbench.kernels.local_search import Solution
-from clusterbench.kernels.neighbours import are_strong, strong_neighbours
+from clusterbench.kernels.lloyd import lloyd
+from clusterbench.kernels.nearest import Nearest, nearest_two
+from clusterbench.kernels.neighbours import (
+    ClusterSummary,
+    affected_rows,
+    compile_move_kernels,
+    summarise,
+)
+from clusterbench.kernels.partition import recentred
 
-# An even split that halves the distances saves this share of a cluster's cost.
+# Definition 1: an even split that halves the distances saves this share of a cluster's cost.
 SPLIT_GAIN = 0.75
 
 
@@ -74,93 +80,127 @@ class PIFKMeans(CentreClusterer):
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
         rng = random_generator(self.random_state)
+        compile_move_kernels()
 
-        # Step 1.
+        # Step 1: k-means.
         self.initial_centers_ = random_rows(points, weights, k, 1, rng)[0]
-        start, run = lloyd_with_state(points, self.initial_centers_, weights)
-        with Solution(run) as solution:
-            solution.refresh()
-            tried, kept = _split_and_remove(solution, weights, rng, bool(self.undo_bad_moves))
-            result = solution.clustering() if kept else start
+        start = result = lloyd(points, self.initial_centers_, weights=weights)
+        centres, moves = _split_and_remove(points, weights, start.centres, rng, self.undo_bad_moves)
+        # Step 12: the end. Each row is labelled with its nearest centre, as `predict` would.
+        if centres is not start.centres:
+            result = lloyd(points, centres, weights=weights, max_iter=0)
         if self.undo_bad_moves and not result.cost < start.cost:
             result = start  # The moves gained no more than rounding.
-        self._keep(result._replace(iterations=start.iterations + tried))
+        self._keep(result._replace(iterations=start.iterations + moves))
         return self
 
 
 def _split_and_remove(
-    solution: Solution, weights: np.ndarray | None, rng: np.random.Generator, undo_bad_moves: bool
-) -> tuple[int, int]:
-    """Steps 2 to 11. Returns how many moves were tried, and how many kept."""
-    k, (costs, losses, neighbours) = len(solution.centres), solution.survey
-    unsplittable, irremovable, spared = np.zeros((3, k), dtype=bool)
-    tried = kept = 0
-    while tried < k // 2:
-        gains = SPLIT_GAIN * costs
-        pair = _next_pair(gains, losses, neighbours, unsplittable, irremovable | spared)
-        if pair is None:
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    centres: np.ndarray,
+    rng: np.random.Generator,
+    undo_bad_moves: bool,
+) -> tuple[np.ndarray, int]:
+    """Steps 2 to 11. Returns the centres after the moves, and how many moves were tried."""
+    k = len(centres)
+    nearest = nearest_two(points, centres)
+    clusters = summarise(nearest, k, weights)
+    unsplittable, irremovable, spared = np.zeros((3, k), bool)
+    # Steps 2, 10 and 11: count the moves, up to k/2.
+    count = 0
+    while count < k // 2:
+        # Steps 3 to 6: choose the pair, or stop.
+        gains = SPLIT_GAIN * clusters.costs
+        if (i := cluster_to_split(gains, unsplittable)) is None:
             break
-        i, j = pair
-        tried += 1
-        in_i = solution.labels == i
-        members = (in_i if weights is None else in_i & (weights > 0)).nonzero()[0]
-        former_neighbours = strong_neighbours(neighbours, j)
-        # Step 7.
-        is_kept = solution.p_k_means(i, j, members[rng.integers(len(members))], undo_bad_moves)
-        # Step 8, and section 2.1: the new strong neighbours are spared for one round.
-        irremovable[j] = True
-        spared[:] = False
-        if is_kept:
-            kept += 1
-            irremovable[i] = True
-            unsplittable |= former_neighbours
-            for moved in pair:
-                spared |= strong_neighbours(neighbours, moved)
-    return tried, kept
+        if (j := _cluster_to_remove(clusters, i, gains[i], irremovable | spared)) is None:
+            break
+        count += 1
+
+        # Step 7: the new solution S′. Only the affected points look for their centres again.
+        former_neighbours = clusters.strong_neighbours(j)
+        trial = _p_k_means(points, weights, centres, nearest, i, j, former_neighbours, rng)
+        rows = affected_rows(nearest, former_neighbours | _flags(k, i, j))
+        after = nearest_two(points, trial, rows)
+
+        # Not in the paper: a move that saves nothing is undone, and j is not tried again.
+        savings = nearest.to_first[rows] - after.to_first
+        if undo_bad_moves and np.sum(savings if weights is None else savings * weights[rows]) <= 0:
+            irremovable[j], spared[:] = True, False
+            continue
+
+        # Step 8: mark the clusters.
+        irremovable[[i, j]] = True
+        unsplittable |= former_neighbours
+        # Step 9: S = S′.
+        centres = trial
+        nearest.update(rows, after)
+        clusters = summarise(nearest, k, weights)
+        # Section 2.1: the pair's new strong neighbours cannot be removed in the next round.
+        spared = clusters.strong_neighbours(i) | clusters.strong_neighbours(j)
+    return centres, count
 
 
-@jit
-def _next_pair(
-    gains: np.ndarray,
-    losses: np.ndarray,
-    neighbours: np.ndarray,
-    unsplittable: np.ndarray,
-    irremovable: np.ndarray,
-) -> tuple[int, int] | None:
-    """The cluster i to split and the cluster j to remove, if there are both."""
-    i = cluster_to_split(gains, unsplittable)
-    j = -1 if i < 0 else _cluster_to_remove(gains[i], losses, neighbours, i, irremovable)
-    return None if j < 0 else (i, j)
+def cluster_to_split(gains: np.ndarray, unsplittable: np.ndarray) -> int | None:
+    # Step 3: the largest gain, Cost−, among the clusters that may be split.
+    if unsplittable.all():
+        return None
+    i = int(np.where(unsplittable, -np.inf, gains).argmax())
+    # Step 4: stop if k/2 clusters gain more.
+    return i if np.count_nonzero(gains > gains[i]) < len(gains) / 2 else None
 
 
-@jit
-def cluster_to_split(gains: np.ndarray, unsplittable: np.ndarray) -> int:
-    """Steps 3 and 4: the largest gain allowed, or -1 if half of the clusters gain more."""
-    i = -1
-    for cluster in range(len(gains)):
-        if not unsplittable[cluster] and (i < 0 or gains[cluster] > gains[i]):
-            i = cluster
-    return i if i >= 0 and _in_better_half(gains, i, 1.0) else -1
-
-
-@helper
 def _cluster_to_remove(
-    gain: float, losses: np.ndarray, neighbours: np.ndarray, i: int, irremovable: np.ndarray
-) -> int:
-    """Steps 5 and 6: the smallest loss allowed, or -1 if half of the clusters lose less."""
-    j, lowest = -1, gain
-    for cluster in range(len(losses)):
-        barred = cluster == i or irremovable[cluster] or are_strong(neighbours, i, cluster)
-        if losses[cluster] < lowest and not barred:
-            for other in range(len(losses)):
-                if are_strong(neighbours, cluster, other):
-                    j, lowest = cluster, losses[cluster]
-    return j if j >= 0 and _in_better_half(losses, j, -1.0) else -1
+    clusters: ClusterSummary, i: int, gain: float, irremovable: np.ndarray
+) -> int | None:
+    # Step 5: the smallest loss, Cost+, among the clusters that meet its other four conditions.
+    losses = clusters.losses
+    allowed = ~irremovable & ~clusters.strong_neighbours(i) & (losses < gain)
+    allowed[i] = False
+    by_loss = losses.argsort(kind="stable")
+    for j in by_loss[allowed[by_loss]]:
+        if clusters.strong_neighbours(j).any():  # Section 2.1: one must take in its points.
+            # Step 6: stop if k/2 clusters lose less.
+            return int(j) if np.count_nonzero(losses < losses[j]) < len(losses) / 2 else None
+    return None
 
 
-@helper
-def _in_better_half(values: np.ndarray, chosen: int, direction: float) -> bool:
-    better = 0
-    for value in values:
-        better += direction * value > direction * values[chosen]
-    return better < len(values) / 2
+def _p_k_means(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    centres: np.ndarray,
+    nearest: Nearest,
+    i: int,
+    j: int,
+    adjacent: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """The centres after one move. All of them compete for points, but only those named move.
+
+    Steps 1 and 2 are the argument `adjacent`, the paper's ADc: it flags j's strong neighbours.
+    """
+    k = len(centres)
+    # Step 3: APc, the affected points of j and of its strong neighbours.
+    around_removed = affected_rows(nearest, adjacent | _flags(k, j))
+    # Step 4: centre j goes to a random point of cluster i.
+    in_i = nearest.first == i
+    members = np.flatnonzero(in_i if weights is None else in_i & (weights > 0))
+    centres = centres.copy()
+    centres[j] = points[members[rng.integers(len(members))]]
+    # Steps 5 and 6: AC is the pair. As j now lies in cluster i, APs is the affected points of i.
+    pair = _flags(k, i, j)
+    around_split = affected_rows(nearest, _flags(k, i))
+    # Step 7: update ADc from APc, once.
+    labels = nearest_two(points, centres, around_removed).first
+    centres = recentred(centres, adjacent, points, weights, around_removed, labels)
+    # Step 8: update AC from APs, until it converges.
+    their_weights = None if weights is None else weights[around_split]
+    return lloyd(points.take(around_split, 0), centres, weights=their_weights, moving=pair).centres
+
+
+def _flags(k: int, *clusters: int) -> np.ndarray:
+    """A set of clusters, as a mask."""
+    flags = np.zeros(k, bool)
+    flags[list(clusters)] = True
+    return flags

@@ -59,15 +59,10 @@ def lloyd(
     if there are too few distinct points. If `moving` flags some centres, the others compete for
     points but stay where they are. Nothing is validated, and no argument is changed.
     """
-    return _result(_finish(new_run(points, centres[np.newaxis], weights, max_iter, tol, moving)))
-
-
-def lloyd_with_state(
-    points: np.ndarray, centres: np.ndarray, weights: np.ndarray | None
-) -> tuple[Clustering, Run]:
-    """The result of `lloyd`, and the state that it ended in, for a search to go on from."""
-    run = _finish(new_run(points, centres[np.newaxis], weights, MAX_ITER, 0.0, None))
-    return _result(run), run
+    run = _finish(new_run(points, centres[np.newaxis], weights, max_iter, tol, moving))
+    return Clustering(
+        run.labels, run.screen.centres, int(run.progress[PASSES]), float(run.costs[0])
+    )
 
 
 def cheapest_lloyd(
@@ -94,11 +89,6 @@ def cheapest_lloyd(
         for start in starts
     )
     return min(results, key=lambda result: result[0].cost)
-
-
-def _result(run: Run) -> Clustering:
-    passes, cost = int(run.progress[PASSES]), float(run.costs[0])
-    return Clustering(run.labels, run.screen.centres, passes, cost)
 
 
 def _finish(run: Run) -> Run:

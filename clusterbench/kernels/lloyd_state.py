@@ -42,7 +42,7 @@ class Run(NamedTuple):
     screen: Screen  # It holds the centres.
     means: np.ndarray
     drift: np.ndarray
-    peak: np.ndarray  # The largest of its sums so far.
+    largest_sums: np.ndarray  # The two `magnitudes` of its sums, each at its largest so far.
     # For each chunk and cluster, what the pass changed. One more row, the last, holds the totals.
     sums: np.ndarray
     sizes: np.ndarray  # Points of positive weight.
@@ -86,7 +86,7 @@ def new_run(
         screen=new_screen(k, points),
         means=np.empty((k, features)),
         drift=np.empty(k),
-        peak=np.empty(k),
+        largest_sums=np.empty((k, 2)),
         sums=np.zeros((chunks + 1, k, 2, features + 1)),
         sizes=np.zeros((chunks + 1, k), np.int64),
         changed=np.zeros((chunks + 1, k), np.bool_),

@@ -19,10 +19,9 @@ from clusterbench.kernels.lloyd_state import (
 from clusterbench.kernels.screening import DISTANCE_ERROR, TINY, place_centre
 from clusterbench.kernels.simd import LANES, load, maximum, splat, store, where_less
 from clusterbench.kernels.sums import (
-    COLLAPSE,
     add_point,
     clear,
-    magnitude,
+    magnitudes,
     pour,
     quick_squared_distance,
     weight_of,
@@ -31,6 +30,8 @@ from clusterbench.kernels.sums import (
 
 # With more features than this, nearly every centre is within reach of every cluster.
 _FEW_FEATURES = 8
+# Sums that have shrunk by this factor may have lost digits to an outlier that came and went.
+_CANCELLATION = 2.0**-32
 
 
 @helper
@@ -39,7 +40,8 @@ def begin(run: Run) -> None:
     for cluster in range(len(run.means)):
         place_centre(run.screen, cluster, run.starts[run.progress[START], cluster])
         clear(run.sums[-1, cluster])
-        run.sizes[-1, cluster] = run.reach[-1, cluster] = run.drift[cluster] = run.peak[cluster] = 0
+        run.sizes[-1, cluster] = run.reach[-1, cluster] = run.drift[cluster] = 0
+        run.largest_sums[cluster, 0] = run.largest_sums[cluster, 1] = 0
         run.changed[-1, cluster] = True
     run.progress[PASSES] = 0
     run.progress[STAGE] = ITERATING if run.max_iter else LAST_PASS
@@ -107,6 +109,7 @@ def _refill_empty(run: Run) -> bool:
                 farthest, lowest = row, negated[row]
         measured = True
         if farthest >= 0:
+            run.largest_sums[labels[farthest], 0] = np.inf  # It may be an outlier: sum afresh.
             count_point(run, totals, np.uint32(farthest), np.uint32(labels[farthest]), -1.0)
             count_point(run, totals, np.uint32(farthest), np.uint32(cluster), 1.0)
             labels[farthest], refilled = cluster, True
@@ -120,14 +123,15 @@ def _take_mean(run: Run, cluster: int) -> None:
         for feature in range(len(mean)):
             mean[feature] = run.screen.centres[cluster, feature]
         return
-    size = magnitude(sums)
-    if size < run.peak[cluster] * COLLAPSE:
+    largest, (size, weight) = run.largest_sums[cluster], magnitudes(sums)
+    if size < largest[0] * _CANCELLATION or weight < largest[1] * _CANCELLATION:
         clear(sums)
         for row in range(len(run.labels)):
             if run.labels[row] == cluster:
                 add_point(sums, run.points[row], weight_of(run.weights, row))
-        run.peak[cluster] = size = magnitude(sums)
-    run.peak[cluster] = max(run.peak[cluster], size)
+        largest[0], largest[1] = magnitudes(sums)
+    else:
+        largest[0], largest[1] = max(largest[0], size), max(largest[1], weight)
     write_mean(sums, mean)
 
 

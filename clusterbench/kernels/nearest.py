@@ -30,6 +30,11 @@ class Nearest(NamedTuple):
     to_first: np.ndarray
     to_second: np.ndarray
 
+    def update(self, rows: np.ndarray, found: "Nearest") -> None:
+        """Overwrite the entries of `rows`."""
+        for column, values in zip(self, found, strict=True):
+            column[rows] = values
+
 
 def nearest_two(points: np.ndarray, centres: np.ndarray, rows: np.ndarray | None = None) -> Nearest:
     """Rank the centres for every point, or for those in `rows`. Ties go to the lowest index."""

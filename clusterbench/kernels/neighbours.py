@@ -1,15 +1,17 @@
-"""Bookkeeping for methods that split and remove clusters, from each point's two nearest centres."""
+"""What split-and-remove moves know of the clusters, from each point's two nearest centres."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.jit import frozen, helper, jit
-from clusterbench.kernels.nearest import Nearest
+from clusterbench.kernels.jit import frozen, jit
+from clusterbench.kernels.nearest import Nearest, nearest_two
+from clusterbench.kernels.partition import recentred
 from clusterbench.kernels.sums import as_weights, weight_of
 
 
-class Survey(NamedTuple):
+class ClusterSummary(NamedTuple):
     costs: np.ndarray
     """Each cluster's sum of squared distances to its centre."""
     losses: np.ndarray
@@ -17,25 +19,15 @@ class Survey(NamedTuple):
     neighbours: np.ndarray
     """`neighbours[j, i]` is true if some point of j has i second-nearest."""
 
-
-def empty_survey(k: int) -> Survey:
-    return Survey(np.empty(k), np.empty(k), np.empty((k, k), np.bool_))
-
-
-def survey(nearest: Nearest, k: int, weights: np.ndarray | None) -> Survey:
-    found = empty_survey(k)
-    _survey(nearest, as_weights(weights), found)
-    return found
+    def strong_neighbours(self, cluster: int) -> np.ndarray:
+        """Flags for the neighbours of a cluster that have it as a neighbour too."""
+        return self.neighbours[cluster] & self.neighbours[:, cluster]
 
 
-def strong_neighbours(neighbours: np.ndarray, of: int) -> np.ndarray:
-    """The clusters that are neighbours of one, and have it as a neighbour."""
-    return neighbours[of] & neighbours[:, of]
-
-
-@helper
-def are_strong(neighbours: np.ndarray, one: int, other: int) -> bool:
-    return neighbours[one, other] and neighbours[other, one]
+def summarise(nearest: Nearest, k: int, weights: np.ndarray | None) -> ClusterSummary:
+    summary = ClusterSummary(np.zeros(k), np.zeros(k), np.zeros((k, k), np.bool_))
+    _add_points(nearest, as_weights(weights), summary)
+    return summary
 
 
 def affected_rows(nearest: Nearest, centres: np.ndarray) -> np.ndarray:
@@ -44,23 +36,22 @@ def affected_rows(nearest: Nearest, centres: np.ndarray) -> np.ndarray:
     return rows[: _find_affected(nearest, frozen(centres, np.bool_), rows)]
 
 
+@cache
+def compile_move_kernels() -> None:
+    """A fit that finds no move must compile these too, to be a warm-up for one that does."""
+    origin, flags = np.zeros((1, 1)), np.ones(1, np.bool_)
+    nearest = nearest_two(origin, origin)
+    recentred(origin, flags, origin, None, affected_rows(nearest, flags), nearest.first)
+
+
 @jit
-def _survey(nearest: Nearest, weights: np.ndarray, found: Survey) -> None:
-    fill_survey(nearest, weights, found)
-
-
-@helper
-def fill_survey(nearest: Nearest, weights: np.ndarray, found: Survey) -> None:
-    for one in range(len(found.costs)):
-        found.costs[one] = found.losses[one] = 0.0
-        for other in range(len(found.costs)):
-            found.neighbours[one, other] = False
+def _add_points(nearest: Nearest, weights: np.ndarray, summary: ClusterSummary) -> None:
     for row in range(len(nearest.first)):
         weight, cluster = weight_of(weights, row), np.uint32(nearest.first[row])
-        found.costs[cluster] += weight * nearest.to_first[row]
-        found.losses[cluster] += weight * (nearest.to_second[row] - nearest.to_first[row])
+        summary.costs[cluster] += weight * nearest.to_first[row]
+        summary.losses[cluster] += weight * (nearest.to_second[row] - nearest.to_first[row])
         if weight > 0:
-            found.neighbours[cluster, np.uint32(nearest.second[row])] = True
+            summary.neighbours[cluster, np.uint32(nearest.second[row])] = True
 
 
 @jit

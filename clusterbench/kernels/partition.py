@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbench.kernels.jit import frozen, jit
-from clusterbench.kernels.sums import add_point, squared_distance, write_mean
+from clusterbench.kernels.sums import add_point, as_weights, squared_distance, weight_of, write_mean
 
 
 class Partition(NamedTuple):
@@ -35,3 +35,39 @@ def _describe(
             write_mean(sums[cluster], means[cluster])
     for row, cluster in enumerate(labels):
         costs[cluster] += squared_distance(points[row], means[cluster])
+
+
+def recentred(
+    centres: np.ndarray,
+    moving: np.ndarray,
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    rows: np.ndarray,
+    labels: np.ndarray,
+) -> np.ndarray:
+    """`centres`, with each one flagged as `moving` at the mean of its `rows`, if it has any.
+
+    `labels` holds the cluster of each of those rows.
+    """
+    centres = centres.copy()
+    sums = np.zeros((len(centres), 2, centres.shape[1] + 1))
+    _recentre(centres, moving, frozen(points), as_weights(weights), rows, labels, sums)
+    return centres
+
+
+@jit
+def _recentre(
+    centres: np.ndarray,
+    moving: np.ndarray,
+    points: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for at, cluster in enumerate(labels):
+        if moving[cluster]:
+            add_point(sums[cluster], points[rows[at]], weight_of(weights, rows[at]))
+    for cluster in range(len(centres)):
+        if sums[cluster, 0, -1] > 0:
+            write_mean(sums[cluster], centres[cluster])

@@ -14,8 +14,6 @@ from clusterbench.kernels.jit import frozen, helper, intrinsic
 from clusterbench.kernels.simd import LANES, cast, lane_sum, load, splat
 
 UNWEIGHTED = frozen(np.empty(0))
-# Sums whose `magnitude` has shrunk by this factor may have lost digits to a passing outlier.
-COLLAPSE = 2.0**-32
 
 
 def as_weights(weights: np.ndarray | None) -> np.ndarray:
@@ -69,11 +67,12 @@ def clear(sums: np.ndarray) -> None:
 
 
 @helper
-def magnitude(sums: np.ndarray) -> float:
+def magnitudes(sums: np.ndarray) -> tuple[float, float]:
+    """The size of the summed points, and their weight."""
     total = 0.0
     for feature in range(sums.shape[1] - 1):
         total += abs(sums[0, feature])
-    return total
+    return total, sums[0, -1]
 
 
 @helper

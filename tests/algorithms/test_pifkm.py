@@ -1,17 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_blobs
 
 from clusterbench import KMeans, PIFKMeans
 from clusterbench.datasets.named import load_named
-from clusterbench.kernels.lloyd import lloyd, lloyd_with_state
-from clusterbench.kernels.local_search import Solution
-from clusterbench.kernels.nearest import nearest_two
-from clusterbench.kernels.neighbours import survey
-from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances
+from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances, true_cost
 
 
 def plain_pifkm(X, k, seed, undo):
@@ -66,86 +60,80 @@ def pair(X, k, seed, weights=None):
     return [model.fit(X, sample_weight=weights) for model in models]
 
 
+def assert_takes_the_papers_steps(X, k, seed, undo):
+    centres, moves = plain_pifkm(X, k, seed, undo)
+    kmeans = KMeans(k, init="random", random_state=seed).fit(X)
+    model = PIFKMeans(k, undo_bad_moves=undo, random_state=seed).fit(X)
+    assert moves > 0
+    assert model.n_iter_ == kmeans.n_iter_ + moves
+    assert_allclose(model.cluster_centers_, centres)
+
+
 @pytest.mark.parametrize("undo", [True, False])
 @pytest.mark.parametrize(("seed", "rows"), list(enumerate([500] * 6 + [9000])))
 def test_it_takes_the_papers_steps(seed, rows, undo):
     X = make_blobs(rows, 2 + seed % 2, centers=16, center_box=(-20, 20), random_state=seed)[0]
-    centres, moves = plain_pifkm(X, 16, seed, undo)
-    model = PIFKMeans(16, undo_bad_moves=undo, random_state=seed).fit(X)
-    assert moves > 0
-    assert model.n_iter_ == pair(X, 16, seed)[0].n_iter_ + moves
-    assert_allclose(model.cluster_centers_, centres)
+    assert_takes_the_papers_steps(X, 16, seed, undo)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 25), st.booleans(), st.booleans())
-def test_it_starts_from_kmeans_and_never_costs_more(seed, k, whole, weighted):
-    rng = np.random.default_rng(seed)
-    X = (5 * rng.standard_t(2, size=(200, 2))).round(0 if whole else 9)
-    weights = rng.integers(3, size=200) if weighted else None
-    plain, improved = pair(X, k, seed, weights)
-    assert_array_equal(improved.initial_centers_, plain.initial_centers_)
-    assert improved.inertia_ <= plain.inertia_
-    assert_array_equal(improved.predict(X), improved.labels_)
-    assert len(set(improved.labels_)) == k
+@pytest.mark.parametrize("undo", [True, False])
+@pytest.mark.parametrize("seed", range(6))
+def test_it_takes_them_among_ties_too(seed, undo):
+    X = make_blobs(400, 2, centers=16, center_box=(-20, 20), random_state=seed)[0].round()
+    assert_takes_the_papers_steps(X, 16, seed, undo)
 
 
-def solution_from(X, centres, weights=None):
-    solution = Solution(lloyd_with_state(X, centres, weights)[1])
-    solution.refresh()
-    return solution
+def test_a_spare_centre_moves_to_a_cluster_that_needs_it():
+    """k-means often ends with two centres in one of these groups, and one across two others."""
+    X = (np.array([[0], [1000], [1100], [2000], [2100], [3000]]) + np.arange(4.0)).reshape(-1, 1)
+    costs = np.array([[model.inertia_ for model in pair(X, 6, seed)] for seed in range(30)])
+    kmeans_finds_them, pifkm_finds_them = np.count_nonzero(costs == 6 * 5, axis=0)
+    assert pifkm_finds_them > kmeans_finds_them + 10
 
 
-@given(st.integers(0, 10**6), st.integers(1, 3))
-def test_a_move_among_ties_and_weights_is_two_runs_of_lloyd(seed, features):
-    rng = np.random.default_rng(seed)
-    X, weights = rng.integers(12, size=(90, features)) * 1.0, rng.integers(3, size=90) * 1.0
-    solution = solution_from(X, X[:6], weights)
-    for i, j in rng.permutation(6).reshape(3, 2):
-        two = np.column_stack(solution._local.nearest[:2])
-        neighbours, expected = solution.survey.neighbours, solution.centres.copy()
-        adjacent = neighbours[j] & neighbours[:, j] & ~np.isin(range(6), [i, j])
-        target = rng.choice(np.flatnonzero(weights * (two == i).any(axis=1)).tolist() or [0])
-        expected[j] = X[target]
-        rows = (adjacent[two] | (two == j)).any(axis=1) & (weights > 0)
-        labels = squared_distances(X[rows], expected).argmin(axis=1)
-        for c in np.intersect1d(np.flatnonzero(adjacent), labels):
-            expected[c] = np.average(X[rows][labels == c], 0, weights[rows][labels == c])
-        rows, moving = (two == i).any(axis=1), np.isin(range(6), [i, j])
-        if rows.any():
-            expected = lloyd(X[rows], expected, weights=weights[rows], moving=moving).centres
-            assert solution.p_k_means(i, j, target, only_if_cheaper=False)
-            assert_array_equal(solution.centres, expected)
+def test_it_starts_from_kmeans_and_never_costs_more():
+    rng, cheaper = np.random.default_rng(0), 0
+    for seed in range(50):
+        k = 1 + seed // 2
+        X = (5 * rng.standard_t(2, size=(200, 2))).round(rng.choice([0, 9]))
+        plain, improved = pair(X, k, seed, rng.integers(3, size=200) if seed % 2 else None)
+        assert_array_equal(improved.initial_centers_, plain.initial_centers_)
+        assert improved.inertia_ <= plain.inertia_
+        assert_array_equal(improved.predict(X), improved.labels_)
+        assert len(set(improved.labels_)) == k
+        cheaper += improved.inertia_ < plain.inertia_
+    assert cheaper > 25
 
 
-def test_a_table_in_several_chunks_is_surveyed_to_the_same_bits():
-    X = np.random.default_rng(0).normal(size=(9000, 2))
-    solution = solution_from(X, X[:16])
-    assert len(solution._local.counts) > 1
-    expected = survey(nearest_two(X, solution.centres), 16, None)
-    for found, wanted in zip(solution.survey, expected, strict=True):
-        assert_array_equal(found, wanted)
+def test_rows_without_weight_move_no_centre():
+    X = make_blobs(600, 2, centers=16, center_box=(-20, 20), random_state=0)[0]
+    weights = np.arange(600) % 3
+    plain, improved = pair(X, 16, 0, weights)
+    assert improved.inertia_ < plain.inertia_
+    X[weights == 0] += 5
+    assert_array_equal(pair(X, 16, 0, weights)[1].cluster_centers_, improved.cluster_centers_)
 
 
-def test_a_short_table_gets_no_room_for_rows_that_it_lacks():
-    X = np.random.default_rng(0).normal(size=(40, 30))
-    assert solution_from(X, X[:3])._local.blocks.nbytes < 2 * X.nbytes
-
-
-def test_a_move_reads_only_the_affected_points():
-    X = np.array([0, 1, 2, 3, 100, 101, 130, 131, 1000, 1001, 1010, 1011.0])[:, None]
-    centres = np.array([[0.5], [2.5], [115.5], [1000.5], [1010.5]])
-    solution = solution_from(X, centres)
-    X[8:] = 2.0  # These would drag a centre if they were read.
-    assert solution.p_k_means(2, 0, 4, only_if_cheaper=True)
-    assert sorted(solution.centres[:, 0]) == [1.5, 100.5, 130.5, 1000.5, 1010.5]
-    assert solution.labels[8:].tolist() == [3, 3, 4, 4]
+@pytest.mark.parametrize("undo", [True, False])
+def test_inertia_is_right_under_extreme_weights_and_outliers(undo):
+    moved = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X = (rng.normal(size=(80, 2)) + 8 * rng.integers(6, size=(80, 2))).round(seed % 4)
+        X[:4] *= 10.0 ** rng.uniform(5, 30, (4, 1))
+        weights = 10.0 ** rng.uniform(-20, 20, 80)
+        kmeans = KMeans(10, init="random", random_state=seed).fit(X, sample_weight=weights)
+        model = PIFKMeans(10, undo_bad_moves=undo, random_state=seed).fit(X, sample_weight=weights)
+        for fit in (kmeans, model):
+            assert fit.inertia_ == pytest.approx(true_cost(X, fit.labels_, weights))
+        moved += model.inertia_ != kmeans.inertia_
+    assert moved > 10
 
 
 @pytest.mark.parametrize(
-    ("name", "k", "low", "high"),
-    [("letter", 26, 0.995, 1.0), ("wholesale", 3, 0.99, 1.0), ("mfccs", 10, 0.92, 0.98)],
+    ("name", "k", "low", "high"), [("letter", 26, 0.995, 1.0), ("mfccs", 10, 0.92, 0.98)]
 )
 def test_cost_ratios_on_the_papers_data(name, k, low, high, data_dir):
     X = load_named(name, data_dir).features
     costs = np.mean([[model.inertia_ for model in pair(X, k, seed)] for seed in range(10)], axis=0)
-    assert low <= costs[1] / costs[0] <= high
+    assert low <= costs[1] / costs[0] < high

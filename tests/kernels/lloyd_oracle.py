@@ -1,6 +1,7 @@
 """Lloyd's algorithm in plain NumPy, straight from the definition."""
 
 from fractions import Fraction
+from operator import mul
 
 import numpy as np
 
@@ -9,12 +10,19 @@ def squared_distances(X, centres):
     return ((X[:, None] - centres) ** 2).sum(axis=2)
 
 
-def exact_mean(rows):
-    return [float(sum(map(Fraction, column)) / len(column)) for column in rows.T.tolist()]
+def exact_mean(rows, weights=None):
+    shares = [1] * len(rows) if weights is None else list(map(Fraction, weights))
+    totals = (sum(map(mul, map(Fraction, column), shares)) for column in rows.T.tolist())
+    return [float(total / sum(shares)) for total in totals]
 
 
-def true_cost(X, labels):
-    return sum(((X[labels == c] - exact_mean(X[labels == c])) ** 2).sum() for c in set(labels))
+def true_cost(X, labels, weights=None):
+    """Each cluster's mean is found in exact arithmetic."""
+    weights, cost = np.ones(len(X)) if weights is None else weights, 0.0
+    for members in (labels == cluster for cluster in set(labels)):
+        mean = exact_mean(X[members], weights[members])
+        cost += weights[members] @ ((X[members] - mean) ** 2).sum(axis=1)
+    return cost
 
 
 def plain_lloyd(X, centres, moving=None):

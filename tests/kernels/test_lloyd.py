@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from clusterbench.kernels.labelling import nearest_centres
 from clusterbench.kernels.lloyd import cheapest_lloyd, lloyd
 from clusterbench.kernels.nearest import distances, nearest_two
-from clusterbench.kernels.neighbours import affected_rows, survey
+from clusterbench.kernels.neighbours import affected_rows, summarise
 from clusterbench.kernels.seeding import d2_sample
 from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances, true_cost
 
@@ -135,7 +135,7 @@ def test_bookkeeping_follows_the_definitions(seed, features, k):
     rows = affected_rows(nearest, flags)
     assert_array_equal(rows, np.flatnonzero(flags[first] | flags[second]))
     assert_array_equal(nearest_two(X, centres, rows).second, second[rows])
-    found = survey(nearest, k, None)
+    found = summarise(nearest, k, None)
     assert_allclose(found.costs, np.bincount(first, to_first, k))
     assert_allclose(found.losses, np.bincount(first, to_second - to_first, k))
     assert set(zip(*found.neighbours.nonzero(), strict=True)) == set(
