@@ -67,8 +67,8 @@ def _linkage(linkage, title, X, k, with_scipy=False, target=None):
 def _radii(X, tau):
     """This finds the radii at every τ up to `tau`, where the peer finds them at `tau` alone."""
     found = Radii(X, tau)
-    found.move_to(tau)
-    return found.low
+    found.set_tau(tau)
+    return found.of(np.arange(len(X)))
 
 
 def _plain_radii(X, tau):

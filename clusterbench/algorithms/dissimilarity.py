@@ -1,7 +1,5 @@
 """k-means from dense, well-separated starts, with the sparsest points set aside."""
 
-from collections.abc import Callable
-from functools import lru_cache
 from math import frexp, log
 from typing import Any, Self
 
@@ -19,14 +17,12 @@ from clusterbench.kernels.jit import frozen
 from clusterbench.kernels.lloyd import lloyd
 from clusterbench.kernels.nearest import nearest_two
 from clusterbench.kernels.partition import describe
-from clusterbench.kernels.radii import Radii, smallest_that_fits
+from clusterbench.kernels.radii import Radii
 
 MAX_ROWS = 200_000
 # Under L1, two neighbourhoods that end at the same row often touch exactly. Rounding must not part
 # them, or a shift of the data would change the centres.
 _LESS_ROUNDING = 1 - 1e-9
-
-MatrixRow = Callable[[int], np.ndarray]
 
 
 class DissimilarityKMeans(CentreClusterer):
@@ -76,27 +72,27 @@ class DissimilarityKMeans(CentreClusterer):
         check_row_limit(points, MAX_ROWS, "the dissimilarity method")
         n, k = len(points), check_n_clusters(self.n_clusters, points)
 
-        # Section 1.1: the initial centres. From one τ to the next they are mostly the same rows.
+        # Section 1.1.2, steps 1, 2 and 6: lower τ from ⌊n/K⌋ until there are K initial centres.
         radii = Radii(_scaled_by_range(points), n // k)
-        matrix_row = lru_cache(64)(radii.distances)
         centres: list[int] = []
         for tau in range(n // k, 0, -1):
-            radii.move_to(tau)
-            if len(found := _disjoint_centres(radii, matrix_row, k)) > len(centres):
+            radii.set_tau(tau)
+            if len(found := _disjoint_centres(radii, k)) > len(centres):
                 self.tau_, centres = tau, found
             if len(centres) == k:
                 break
 
-        # Section 1.2: the outliers.
-        radii.move_to(self.tau_)
-        self.outliers_ = _sparsest(radii, k * int(log(n / k)))
+        # Section 1.2: the outliers are the q = K·⌊ln(n/K)⌋ rows with the largest radii.
+        radii.set_tau(self.tau_)
+        self.outliers_ = radii.largest(k * int(log(n / k)))
         inliers = frozen(np.delete(points, self.outliers_, axis=0))
         if count_distinct(inliers, k, SMALLEST_DIFFERENCE) < k:
             self.outliers_, inliers = self.outliers_[:0], points
-        self.initial_centers_ = points[_completed(centres, matrix_row, k, self.outliers_)]
+        self.initial_centers_ = points[_completed(centres, radii, k, self.outliers_)]
 
-        # Section 1.3: k-means without the outliers, and then a cluster for every row.
+        # Section 1.3, steps 1 to 4: k-means without the outliers.
         result = lloyd(inliers, self.initial_centers_)
+        # Step 5: every row goes to its nearest centre.
         labels = nearest_two(points, result.centres).first
         cost = float(describe(points, labels, k).costs.sum())
         self._keep(result._replace(labels=labels, cost=cost))
@@ -104,52 +100,40 @@ class DissimilarityKMeans(CentreClusterer):
 
 
 def _scaled_by_range(points: np.ndarray) -> np.ndarray:
-    """Give every feature the same range. A constant one becomes zero.
+    """Section 1.1.1: once the features have one range, the L1 distance is the dissimilarity r.
 
     That range is the widest one over a power of two, rather than 1. It changes no comparison, and
-    whole numbers of equal range then tie exactly.
+    whole numbers of equal range then tie exactly. A constant feature becomes zero.
     """
     shifted = points - points.min(axis=0)
     ranges = shifted.max(axis=0)
     return shifted / np.where(ranges > 0, ranges / (frexp(ranges.max())[0] or 1), 1)
 
 
-def _disjoint_centres(radii: Radii, matrix_row: MatrixRow, k: int) -> list[int]:
-    """Steps 3 to 7 at one τ: by rising radius, up to k rows whose neighbourhoods do not touch.
-
-    A row's *room* is the radius that it must stay under: the mean (step 4), and r(j, z) − Ra(z) for
-    every centre z (step 5). Lower bounds can only flatter a row, so one that wins with its exact
-    radius is the true winner.
-    """
-    centres: list[int] = []
-    room = np.full(len(radii.low), np.inf)
-    while len(centres) < k and (row := smallest_that_fits(radii.low, room)) >= 0:
-        if radii.low[row] < radii.high[row]:
-            radii.settle(radii.low < np.minimum(room, radii.high[row]))
-            continue
-        if not centres:
-            room.fill(radii.mean)
-        centres.append(row)
-        np.minimum(room, matrix_row(row) * _LESS_ROUNDING - radii.low[row], out=room)
+def _disjoint_centres(radii: Radii, k: int) -> list[int]:
+    """Steps 3 to 7 at one τ: by rising radius, up to k rows whose neighbourhoods do not touch."""
+    # Step 3: the row with the smallest radius is the first centre.
+    centres = [radii.smallest()]
+    # Step 4: a later row j must have a radius under the mean.
+    limits = np.full(len(radii), radii.mean)
+    while len(centres) < k:  # Step 7.
+        # Step 5: and for every centre z, Ra(j) + Ra(z) < r(j, z).
+        z = centres[-1]
+        np.minimum(limits, radii.distances(z) * _LESS_ROUNDING - radii.of(z), out=limits)
+        if (j := radii.smallest_under(limits)) is None:
+            break  # To step 6.
+        centres.append(j)
     return centres
 
 
-def _sparsest(radii: Radii, count: int) -> np.ndarray:
-    """The `count` rows with the largest radii."""
-    radii.settle(radii.high >= np.sort(radii.low)[-max(count, 1)])
-    return np.sort(np.argsort(-radii.low, kind="stable")[:count])
-
-
-def _completed(
-    centres: list[int], matrix_row: MatrixRow, k: int, outliers: np.ndarray
-) -> list[int]:
-    """Add the rows farthest from the centres until there are k."""
+def _completed(centres: list[int], radii: Radii, k: int, outliers: np.ndarray) -> list[int]:
+    """Not in the paper: add the rows farthest from the centres until there are k."""
     if len(centres) == k:
         return centres
-    centres, gap = centres.copy(), matrix_row(centres[0]).copy()
-    gap[outliers] = -1
+    centres, to_nearest = centres.copy(), np.full(len(radii), np.inf)
+    to_nearest[outliers] = -1
     for at in range(k - 1):
-        np.minimum(gap, matrix_row(centres[at]), out=gap)
+        np.minimum(to_nearest, radii.distances(centres[at]), out=to_nearest)
         if at + 1 == len(centres):
-            centres.append(int(gap.argmax()))
+            centres.append(int(to_nearest.argmax()))
     return centres

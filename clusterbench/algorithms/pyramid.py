@@ -7,8 +7,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from clusterbench.algorithms.validation import check_choice, check_n_clusters, check_points
 from clusterbench.errors import InputError
-from clusterbench.kernels.edges import Edges
-from clusterbench.kernels.merging import choose_merges, degrees_and_shortest, merge_nodes
+from clusterbench.kernels.edges import NONE
+from clusterbench.kernels.jit import helper, jit
+from clusterbench.kernels.merging import Adjacency, adjacency, argsort_by_two, merge_nodes, renumber
 from clusterbench.kernels.repair import MergingTree
 
 MERGE_RULES = ("nearest", "fallback")
@@ -62,13 +63,15 @@ class GraphPyramid(ClusterMixin, BaseEstimator):
 
         masses = np.ones(len(positions))
         node_of_row = np.arange(len(positions), dtype=np.int32)
-        tree, levels = MergingTree(), 0
+        trees, levels = MergingTree(), 0
         parent = node_of_row
         while len(positions) > k:
             # Section 1.1: the minimum spanning tree of this level's nodes.
-            edges = tree.update(positions, parent)
-            # Sections 1.2 and 1.3: visit the nodes by priority; each merges with its nearest.
-            parent = choose_merges(edges, _by_priority(edges), k, self.merge == "fallback")
+            tree = adjacency(trees.update(positions, parent))
+            # Section 1.2: higher degree first, and among equal degrees the shorter shortest edge.
+            by_priority = argsort_by_two(tree.degree.max() - tree.degree, tree.shortest)
+            # Section 1.3: in that order, each node merges with its nearest neighbours.
+            parent = renumber(choose_merges(tree, by_priority, k, self.merge == "fallback"))
             # Equation 4: a merged node has the summed mass and the mass-weighted mean position.
             positions, masses = merge_nodes(positions, masses, parent)
             node_of_row = parent.take(node_of_row)
@@ -78,21 +81,44 @@ class GraphPyramid(ClusterMixin, BaseEstimator):
         return self
 
 
-def _by_priority(tree: Edges) -> np.ndarray:
-    """Higher degree first, then shorter shortest edge."""
-    degree, shortest = degrees_and_shortest(tree)
-    order = _stable_order(shortest)
-    rank = (degree.max() - degree).astype(np.min_scalar_type(degree.max()))
-    return order.take(rank.take(order).argsort(kind="stable"))
+@jit
+def choose_merges(tree: Adjacency, order: np.ndarray, k: int, fall_back: bool) -> np.ndarray:
+    """Visit the nodes in `order`. Returns for each node the visited one that took it, or NONE."""
+    taken_by, remaining = np.empty(len(order), np.int32), len(order)
+    taken_by[:] = NONE
+    for node in order:
+        # A node merges at most once a level.
+        if taken_by[node] != NONE:
+            continue
+        # It takes its nearest neighbour, or all that tie as nearest, unless they have merged.
+        nearest = _to_nearest_unmerged(tree, node, taken_by) if fall_back else tree.shortest[node]
+        for edge in range(tree.start[node], tree.start[node + 1]):
+            if tree.squared[edge] == nearest and taken_by[tree.neighbour[edge]] == NONE:
+                taken_by[tree.neighbour[edge]] = taken_by[node] = node
+                remaining -= 1
+        # The visit ends as soon as k nodes remain.
+        if remaining <= k:
+            _give_back(taken_by, node, k - remaining)
+            break
+    return taken_by
 
 
-def _stable_order(lengths: np.ndarray) -> np.ndarray:
-    """A stable argsort is quick only on what is nearly sorted. A plain sort gets it there, with
-    each length's place written over its last bits.
-    """
-    last_bits = 2 ** len(lengths).bit_length() - 1
-    order = np.sort(lengths.view(np.int64) & ~last_bits | np.arange(len(lengths))) & last_bits
-    return order.take(lengths.take(order).argsort(kind="stable"))
+@helper
+def _to_nearest_unmerged(tree: Adjacency, node: int, taken_by: np.ndarray) -> float:
+    nearest = np.inf
+    for edge in range(tree.start[node], tree.start[node + 1]):
+        if taken_by[tree.neighbour[edge]] == NONE:
+            nearest = min(nearest, tree.squared[edge])
+    return nearest
+
+
+@helper
+def _give_back(taken_by: np.ndarray, node: int, count: int) -> None:
+    """Not in the paper: a tied merge that went under k gives back its highest partners."""
+    for partner in range(len(taken_by) - 1, -1, -1):
+        if count and taken_by[partner] == node and partner != node:
+            taken_by[partner] = NONE
+            count -= 1
 
 
 def _check_size(rows: int, features: int) -> None:

@@ -1,4 +1,6 @@
-"""One level of the graph pyramid: which nodes of a spanning tree merge, and into what."""
+"""The bookkeeping of one level of the graph pyramid: a tree by node, an order, merged nodes."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,67 +8,69 @@ from clusterbench.kernels.edges import NONE, Edges
 from clusterbench.kernels.jit import frozen, jit
 
 
-def degrees_and_shortest(tree: Edges) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's degree, and the squared length of its shortest edge."""
-    n = len(tree.squared) + 1
-    degree, shortest = np.zeros(n, np.int32), np.full(n, np.inf)
-    _tally(tree, degree, shortest)
-    return degree, shortest
+class Adjacency(NamedTuple):
+    """A tree by node. The edges at node v are those from `start[v]` up to `start[v + 1]`."""
+
+    # For each node. `shortest` is the squared length of its shortest edge.
+    degree: np.ndarray
+    shortest: np.ndarray
+    start: np.ndarray
+    # For each edge, once from either end: the other end, and the squared length.
+    neighbour: np.ndarray
+    squared: np.ndarray
+
+
+def adjacency(edges: Edges) -> Adjacency:
+    n = len(edges.squared) + 1
+    tree = Adjacency(
+        degree=np.zeros(n, np.int32),
+        shortest=np.full(n, np.inf),
+        start=np.empty(n + 1, np.int32),
+        neighbour=np.empty(2 * n - 2, np.int32),
+        squared=np.empty(2 * n - 2),
+    )
+    _group_by_node(edges, tree)
+    return tree
 
 
 @jit
-def _tally(tree: Edges, degree: np.ndarray, shortest: np.ndarray) -> None:
-    for edge in range(len(tree.squared)):
-        for node in (tree.one[edge], tree.other[edge]):
-            degree[node] += 1
-            shortest[node] = min(shortest[node], tree.squared[edge])
+def _group_by_node(edges: Edges, tree: Adjacency) -> None:
+    """A counting sort. Each node's edges are filled in backwards, from their end to `start`."""
+    for edge in range(len(edges.squared)):
+        tree.degree[edges.one[edge]] += 1
+        tree.degree[edges.other[edge]] += 1
+    end = 0
+    for node, degree in enumerate(tree.degree):
+        tree.start[node] = end = end + degree
+    tree.start[-1] = end
+    for edge, squared in enumerate(edges.squared):
+        one, other = edges.one[edge], edges.other[edge]
+        for node, neighbour in ((one, other), (other, one)):
+            tree.start[node] = at = tree.start[node] - 1
+            tree.neighbour[at], tree.squared[at] = neighbour, squared
+            tree.shortest[node] = min(tree.shortest[node], squared)
+
+
+def argsort_by_two(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`np.lexsort((lengths, counts))` for integers and floats of at least 0, but faster."""
+    # NumPy's stable argsort is quick only on what is nearly sorted, and on short integers. Its
+    # plain sort is quick too, so that goes first, with each length's index in its last bits.
+    last_bits = 2 ** len(lengths).bit_length() - 1
+    order = np.sort(lengths.view(np.int64) & ~last_bits | np.arange(len(lengths))) & last_bits
+    for keys in (lengths, counts.astype(np.min_scalar_type(counts.max()))):
+        order = order.take(keys.take(order).argsort(kind="stable"))
+    return order
 
 
 @jit
-def choose_merges(tree: Edges, order: np.ndarray, k: int, fall_back: bool) -> np.ndarray:
-    """Visit the nodes in `order`, and return each one's node on the next level.
+def renumber(taken_by: np.ndarray) -> np.ndarray:
+    """Each node's parent on the next level. Those are numbered in the order of their first members.
 
-    Those are at least `k`, and are numbered in the order of their lowest members.
+    Nodes that merge have one of their number in `taken_by`, and the others have NONE.
     """
-    n = len(tree.squared) + 1
-    # Each node's edges, as a linked list. Edge e is link 2e from one end and 2e + 1 from the other.
-    first_link, next_link = np.empty(n, np.int32), np.empty(2 * n, np.int32)
-    leads_to, taken_by = np.empty(2 * n, np.int32), np.empty(n, np.int32)
-    for node in range(n):
-        first_link[node] = taken_by[node] = NONE
-    for edge in range(n - 1):
-        leads_to[2 * edge], leads_to[2 * edge + 1] = tree.other[edge], tree.one[edge]
-        next_link[2 * edge], first_link[tree.one[edge]] = first_link[tree.one[edge]], 2 * edge
-        next_link[2 * edge + 1] = first_link[tree.other[edge]]
-        first_link[tree.other[edge]] = 2 * edge + 1
-
-    remaining = n
-    for node in order:
-        if taken_by[node] != NONE:
-            continue
-        nearest, link = np.inf, first_link[node]
-        while link != NONE:
-            if not fall_back or taken_by[leads_to[link]] == NONE:
-                nearest = np.minimum(nearest, tree.squared[link // 2])
-            link = next_link[link]
-        link = first_link[node]
-        while link != NONE:
-            if tree.squared[link // 2] == nearest and taken_by[leads_to[link]] == NONE:
-                taken_by[leads_to[link]] = taken_by[node] = node
-                remaining -= 1
-            link = next_link[link]
-        if remaining <= k:
-            # A tied merge that went under k gives back its highest partners.
-            for partner in range(n - 1, -1, -1):
-                if remaining < k and taken_by[partner] == node and partner != node:
-                    taken_by[partner] = NONE
-                    remaining += 1
-            break
-
-    parent, count = np.empty(n, np.int32), 0
-    for node in range(n):
-        parent[node] = NONE
-    for node in range(n):
+    parent, count = np.empty(len(taken_by), np.int32), 0
+    parent[:] = NONE
+    for node in range(len(parent)):
         leader = node if taken_by[node] == NONE else taken_by[node]
         if parent[leader] == NONE:
             parent[leader] = count

@@ -20,7 +20,7 @@ class Scratch(NamedTuple):
     waiting: np.ndarray
 
 
-def ranked(table: np.ndarray, columns: int, start: int, stop: int) -> np.ndarray:
+def sorted_window(table: np.ndarray, columns: int, start: int, stop: int) -> np.ndarray:
     """`np.sort(table[:, :columns])[:, start:stop]`, for finite values in a C-ordered table."""
     window = np.empty((len(table), stop - start))
     scratch = Scratch(
@@ -69,7 +69,7 @@ def _keep_up_to(ceiling: float, values: np.ndarray, kept: np.ndarray) -> np.int6
 def _sort_window(values: np.ndarray, start: int, stop: int, scratch: Scratch) -> None:
     """Put the values of ranks `start` to `stop` in their places.
 
-    Runs that meet the window are dealt into buckets until each is small or constant. Every value is
+    Runs that meet the window are put into buckets until each is small or constant. Every value is
     then within a few places of its own, and those buckets span `first` to `last`.
     """
     first, last = 0, len(values)
@@ -78,7 +78,7 @@ def _sort_window(values: np.ndarray, start: int, stop: int, scratch: Scratch) ->
         waiting -= 1
         offset, end = scratch.waiting[waiting, 0], scratch.waiting[waiting, 1]
         left = offset
-        for bucket in range(_deal(values[offset:end], scratch)):
+        for bucket in range(_into_buckets(values[offset:end], scratch)):
             right = offset + scratch.ends[bucket]
             if right <= start:
                 first = right
@@ -93,7 +93,7 @@ def _sort_window(values: np.ndarray, start: int, stop: int, scratch: Scratch) ->
 
 
 @helper
-def _deal(values: np.ndarray, scratch: Scratch) -> int:
+def _into_buckets(values: np.ndarray, scratch: Scratch) -> int:
     """Order the values by buckets of equal width, and return how many; none if all are equal."""
     spare, bucket_of, ends, count = scratch.spare, scratch.bucket_of, scratch.ends, len(values)
     low = high = values[0]

@@ -33,10 +33,10 @@ def test_gives_the_published_figures(request, tmp_path, name, percent, iteration
     assert (fit.n_iter_, len(fit.outliers_), fit.tau_) == (iterations, outliers, tau)
 
 
-@pytest.mark.parametrize("marks", [3, radii.MARKS])
+@pytest.mark.parametrize("checkpoints", [3, radii.CHECKPOINTS])
 @pytest.mark.parametrize("seed", range(15))
-def test_equals_the_oracle_however_loose_the_bounds(monkeypatch, seed, marks):
-    monkeypatch.setattr(radii, "MARKS", marks)
+def test_equals_the_oracle_however_loose_the_bounds(monkeypatch, seed, checkpoints):
+    monkeypatch.setattr(radii, "CHECKPOINTS", checkpoints)
     X, k = sample(seed, most_rows=900)
     if X.shape[1] == 1:  # On a line, neighbourhoods that meet in a row tie but for rounding.
         X = np.round(X * 1000)
@@ -46,7 +46,7 @@ def test_equals_the_oracle_however_loose_the_bounds(monkeypatch, seed, marks):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_ties_go_to_the_first_row(monkeypatch, seed):
-    monkeypatch.setattr(radii, "MARKS", 5)
+    monkeypatch.setattr(radii, "CHECKPOINTS", 5)
     X = np.random.default_rng(seed).integers(0, 6, (300, 2 + seed % 3)).astype(float)
     assert_starts_as_defined(X, 2 + seed)
 

@@ -8,7 +8,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from clusterbench import GraphPyramid
-from clusterbench.algorithms.pyramid import _stable_order
 from clusterbench.datasets.named import load_named
 from clusterbench.errors import InputError
 from clusterbench.kernels import repair
@@ -105,8 +104,3 @@ def test_ctrl_c_stops_a_fit_that_would_take_minutes():
     with pytest.raises(KeyboardInterrupt):
         GraphPyramid(2).fit(X)
     assert time.monotonic() - started < 20
-
-
-def test_lengths_that_differ_in_their_last_bits_keep_their_order():
-    lengths = 1 + np.random.default_rng(0).integers(0, 3000, 1000) * 2.0**-52
-    assert _stable_order(lengths).tolist() == lengths.argsort(kind="stable").tolist()

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from clusterbench.kernels.radii import Radii
-from clusterbench.kernels.ranks import ranked
+from clusterbench.kernels.ranks import sorted_window
 
 VALUES = {
     "uniform": lambda rng, shape: rng.random(shape),
@@ -18,24 +18,28 @@ VALUES = {
 
 @pytest.mark.parametrize("kind", VALUES)
 @pytest.mark.parametrize("columns", [1, 17, 300, 2048])
-def test_ranked_is_a_window_of_the_sorted_rows(kind, columns):
+def test_the_window_is_that_of_the_sorted_rows(kind, columns):
     rng = np.random.default_rng(columns)
     table = VALUES[kind](rng, (5, columns + 3))
     expected = np.sort(table[:, :columns])
     for start, last in [(0, 0), (0, columns - 1), *np.sort(rng.integers(0, columns, (10, 2)))]:
-        assert_array_equal(ranked(table, columns, start, last + 1), expected[:, start : last + 1])
+        window = sorted_window(table, columns, start, last + 1)
+        assert_array_equal(window, expected[:, start : last + 1])
 
 
 @pytest.mark.parametrize(("n", "features", "largest"), [(1, 1, 1), (33, 3, 33), (1500, 5, 700)])
-def test_bounds_hold_at_every_tau_and_close_on_request(n, features, largest):
+def test_every_answer_is_that_of_the_whole_matrix(n, features, largest):
     rng = np.random.default_rng(n)
-    X = rng.normal(size=(n, features))
+    X = rng.integers(1000, size=(n, features)) * 1.0
     expected = np.sort(cdist(X, X, "cityblock"))
     radii = Radii(X, largest)
     for tau in range(largest, 0, -1):
-        radii.move_to(tau)
-        radii.settle(wanted := rng.random(n) < 0.01)
-        true = expected[:, tau - 1]
-        assert np.all((radii.low <= true + 1e-12) & (true <= radii.high + 1e-12))
-        assert_array_equal(radii.low[wanted], radii.high[wanted])
+        radii.set_tau(tau)
+        true, rows = expected[:, tau - 1], rng.integers(n, size=5)
+        limits = np.where(rng.random(n) < 0.1, true.mean(), 0)
+        fitting = np.flatnonzero(true < limits)
+        assert radii.smallest_under(limits) == min(fitting, key=true.item, default=None)
+        assert radii.smallest() == true.argmin()
+        assert_array_equal(radii.largest(3), np.sort(np.argsort(-true, kind="stable")[:3]))
+        assert_array_equal(radii.of(rows), true[rows])
         assert_allclose(radii.mean, true.mean())

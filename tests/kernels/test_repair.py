@@ -3,8 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from clusterbench.algorithms.pyramid import choose_merges
 from clusterbench.kernels import repair
-from clusterbench.kernels.merging import choose_merges, merge_nodes
+from clusterbench.kernels.merging import adjacency, argsort_by_two, merge_nodes, renumber
 from clusterbench.kernels.spanning import spanning_tree
 from tests.kernels.spanning_oracle import SHAPES, in_order, sample
 
@@ -27,7 +28,13 @@ def test_the_repaired_tree_is_the_fresh_one(monkeypatch, shape, features):
         edges = tree.update(points, parent)
         assert in_order(edges) == in_order(spanning_tree(points))
         k = len(points) - int(rng.integers(1, 6))
-        parent = choose_merges(edges, rng.permutation(len(points)), k, False)
+        parent = renumber(choose_merges(adjacency(edges), rng.permutation(len(points)), k, False))
         points, masses = merge_nodes(points, masses, parent)
     assert len(calls) == 3
     assert min(calls.values()) > 5
+
+
+def test_lengths_that_differ_in_their_last_bits_keep_their_order():
+    rng = np.random.default_rng(0)
+    counts, lengths = rng.integers(3, size=1000), 1 + rng.integers(3000, size=1000) * 2.0**-52
+    assert argsort_by_two(counts, lengths).tolist() == np.lexsort((lengths, counts)).tolist()
