@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
-from sklearn.base import BaseEstimator, ClusterMixin
 
+from clusterbench.algorithms.base import Clusterer
 from clusterbench.algorithms.validation import (
     check_choice,
     check_n_clusters,
@@ -33,7 +33,7 @@ MAX_ROWS = {
 _BRIEF = 10**7
 
 
-class Agglomerative(ClusterMixin, BaseEstimator):
+class Agglomerative(Clusterer):
     """Merge the two closest clusters, by Euclidean distance, until k remain. Deterministic.
 
     Parameters
@@ -63,11 +63,12 @@ class Agglomerative(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.linkage = linkage
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         check_choice("linkage", self.linkage, MAX_ROWS)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         points = check_points(self, X)
         check_row_limit(points, MAX_ROWS[self.linkage], f"{self.linkage} linkage")
         n, k = len(points), check_n_clusters(self.n_clusters, points)

@@ -1,4 +1,4 @@
-"""What the estimators that end in centres have in common."""
+"""What all the estimators have in common, and what those that end in centres have."""
 
 from typing import Any
 
@@ -9,11 +9,11 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterbench.algorithms.validation import (
     LARGEST_VALUE,
-    check_columns,
+    check_count,
     check_values,
     check_weights,
     refuse_values,
@@ -23,9 +23,15 @@ from clusterbench.kernels.lloyd import Clustering
 from clusterbench.kernels.nearest import distances, nearest_two
 
 
-class CentreClusterer(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
-):
+class Clusterer(ClusterMixin, BaseEstimator):
+    n_clusters: int
+
+    def check_params(self) -> None:
+        """Raise a ValueError for a parameter that `fit` would refuse whatever the data."""
+        check_count("n_clusters", self.n_clusters)
+
+
+class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
     """A clusterer whose `fit` ends by passing its result to `_keep`."""
 
     def predict(self, X: Any) -> np.ndarray:
@@ -53,6 +59,6 @@ class CentreClusterer(
         return check_values(self._new_table(X), "X")
 
     def _new_table(self, X: Any) -> np.ndarray:
-        if not hasattr(self, "cluster_centers_"):  # Asking scikit-learn takes longer than one row.
-            check_is_fitted(self)
-        return check_columns(self, X)
+        """`X` as a table of numbers with the columns that `fit` saw. Its values are not read."""
+        check_is_fitted(self, "cluster_centers_")
+        return validate_data(self, X, reset=False, dtype="numeric", ensure_all_finite=False)

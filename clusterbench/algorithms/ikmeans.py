@@ -67,11 +67,12 @@ class IKMeansMinusPlus(CentreClusterer):
         self.init = init
         self.random_state = random_state
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         check_choice("init", self.init, _INITS)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         points = check_points(self, X)
         k = check_n_clusters(self.n_clusters, points)
         rng = random_generator(self.random_state)

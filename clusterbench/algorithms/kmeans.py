@@ -74,7 +74,8 @@ class KMeans(CentreClusterer):
         self.tol = tol
         self.random_state = random_state
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         check_count("n_init", self.n_init)
         check_count("max_iter", self.max_iter)
         if not isinstance(self.tol, Real) or not 0 <= self.tol < np.inf:
@@ -83,7 +84,7 @@ class KMeans(CentreClusterer):
             check_choice("init", self.init, STARTS)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         points = check_points(self, X, keep_float32=True)
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
@@ -104,7 +105,5 @@ class KMeans(CentreClusterer):
                 f"init must be one of {', '.join(STARTS)}, or an array of shape "
                 f"{(k, points.shape[1])}; its shape is {np.shape(self.init)}"
             )
-        centres = self.init
-        if type(centres) is not np.ndarray or centres.dtype.kind != "f":
-            centres = check_array(centres, ensure_all_finite=False, input_name="init")
+        centres = check_array(self.init, ensure_all_finite=False, input_name="init")
         return check_values(frozen(centres), "init")[np.newaxis]

@@ -70,12 +70,13 @@ class PIFKMeans(CentreClusterer):
         self.undo_bad_moves = undo_bad_moves
         self.random_state = random_state
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         if not isinstance(self.undo_bad_moves, bool | np.bool_):
             raise InputError(f"undo_bad_moves must be true or false, not {self.undo_bad_moves!r}")
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         points = check_points(self, X)
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
@@ -118,7 +119,7 @@ def _split_and_remove(
             break
         count += 1
 
-        # Step 7: the new solution S′. Only the affected points look for their centres again.
+        # Step 7: the new solution S'. Only the affected points look for their centres again.
         former_neighbours = clusters.strong_neighbours(j)
         trial = _p_k_means(points, weights, centres, nearest, i, j, former_neighbours, rng)
         rows = affected_rows(nearest, former_neighbours | _flags(k, i, j))
@@ -133,7 +134,7 @@ def _split_and_remove(
         # Step 8: mark the clusters.
         irremovable[[i, j]] = True
         unsplittable |= former_neighbours
-        # Step 9: S = S′.
+        # Step 9: S = S'.
         centres = trial
         nearest.update(rows, after)
         clusters = summarise(nearest, k, weights)

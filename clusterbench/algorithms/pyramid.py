@@ -3,8 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
 
+from clusterbench.algorithms.base import Clusterer
 from clusterbench.algorithms.validation import check_choice, check_n_clusters, check_points
 from clusterbench.errors import InputError
 from clusterbench.kernels.edges import NONE
@@ -18,7 +18,7 @@ FEW_FEATURES = 12
 MOST_PAIR_STEPS = 4 * 10**12
 
 
-class GraphPyramid(ClusterMixin, BaseEstimator):
+class GraphPyramid(Clusterer):
     """Merge neighbours in a minimum spanning tree, level by level, until k nodes remain.
 
     Lü Xiaobo, Ma Yan, Zhang Xiangfen, Li Shunbao and Zhang Yuping. A clustering algorithm based on
@@ -52,11 +52,12 @@ class GraphPyramid(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.merge = merge
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         check_choice("merge rule", self.merge, MERGE_RULES)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         positions = check_points(self, X)
         _check_size(*positions.shape)
         k = check_n_clusters(self.n_clusters, positions)

@@ -96,11 +96,12 @@ class SplitMergeKMeans(CentreClusterer):
         self.effort = effort
         self.random_state = random_state
 
-    def _validate_params(self) -> None:
+    def check_params(self) -> None:
+        super().check_params()
         check_choice("effort", self.effort, EFFORTS)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        self._validate_params()
+        self.check_params()
         points = check_points(self, X)
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)

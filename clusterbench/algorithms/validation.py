@@ -22,24 +22,8 @@ LARGEST_WEIGHT = 1e50
 
 def check_points(estimator: BaseEstimator, X: Any, *, keep_float32: bool = False) -> np.ndarray:
     """`X` as a read-only, C-ordered table of finite float64. The estimator records its columns."""
-    if _is_plain(estimator, X):
-        estimator.n_features_in_ = X.shape[1]
-    else:
-        X = validate_data(estimator, X, dtype="numeric", ensure_all_finite=False)
+    X = validate_data(estimator, X, dtype="numeric", ensure_all_finite=False)
     return check_values(X if keep_float32 and X.dtype == np.float32 else _as_float64(X), "X")
-
-
-def check_columns(estimator: BaseEstimator, X: Any) -> np.ndarray:
-    """`X` as a table of numbers with the columns that `fit` saw. Its values are not looked at."""
-    if _is_plain(estimator, X) and X.shape[1] == estimator.n_features_in_:
-        return X
-    return validate_data(estimator, X, reset=False, dtype="numeric", ensure_all_finite=False)
-
-
-def _is_plain(estimator: BaseEstimator, X: Any) -> bool:
-    """scikit-learn's own validation takes longer than a small fit, so plain arrays go around it."""
-    numeric = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiu"
-    return numeric and not hasattr(estimator, "feature_names_in_")
 
 
 def _as_float64(table: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[E
         budget=float(budget),
         shift_pairs=min(budget / chunks / 32, _SHIFT_STEPS / points.shape[1]),
     )
-    run_rounds(_take_turns, forest, chunks, _SHIFT_STEPS + LANES * points.size)
+    run_rounds(_work_on_chunks, forest, chunks, _SHIFT_STEPS + LANES * points.size)
     left = np.zeros(n, np.int32)
     if forest.counts[_COMPONENTS] > 1:
         left[forest.search.tree.row] = forest.search.component
@@ -72,7 +72,9 @@ def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[E
 
 
 @jit
-def _take_turns(forest: Forest, board: np.ndarray, seat: int, turns: int) -> bool:
+def _work_on_chunks(
+    forest: Forest, schedule: np.ndarray, first_chunk: int, most_chunks: int
+) -> bool:
     features, lanes = forest.search.points.shape[1], empty_vectors(np.int64(2))
     walk = Walk(
         asking=np.empty(LANES, np.uint32),
@@ -84,16 +86,16 @@ def _take_turns(forest: Forest, board: np.ndarray, seat: int, turns: int) -> boo
         listed=np.empty(LISTED + LANES, np.uint32),
         to_listed=empty_vectors(np.int64(LISTED + LANES)).view(np.float32),
     )
-    for _ in range(turns):
-        chunk = claim(board, seat)
+    for _ in range(most_chunks):
+        chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         if forest.counts[_SEARCHING]:
             _search_chunk(forest, walk, lanes, chunk)
         else:
             _review_chunk(forest, chunk)
-        if was_last(board):
-            end_round(board, _end_shift(forest))
+        if was_last(schedule):
+            end_round(schedule, _end_shift(forest))
     return True
 
 

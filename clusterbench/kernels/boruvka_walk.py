@@ -17,13 +17,13 @@ from clusterbench.kernels.kdtree import LEAF
 from clusterbench.kernels.rough import SLACK_SHARE, Frame
 from clusterbench.kernels.simd import (
     LANES,
+    broadcast,
     cast,
     lanes_less,
     load,
     maximum,
     minimum,
     multiply_add,
-    shuffle,
     splat,
     sqrt,
     store,
@@ -173,8 +173,7 @@ def _unless_own(typing: Any, own: Any, component: Any, squared: Any) -> Any:
     """`squared`, but NaN in the lanes whose `own` component this is. Components are integers."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(args[0], args[1], args[1].type(0))
-        same = builder.icmp_signed("==", args[0], shuffle(builder, first, first, [0] * LANES))
+        same = builder.icmp_signed("==", args[0], broadcast(builder, args[1]))
         return builder.select(same, args[2].type(np.nan), args[2])
 
     return squared(own, own.dtype, squared), emit

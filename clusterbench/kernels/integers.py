@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from clusterbench.kernels.jit import intrinsic
-from clusterbench.kernels.simd import LANES, Vector, llvm_function, shuffle
+from clusterbench.kernels.simd import LANES, Vector, broadcast, llvm_function, shuffle
 
 GROUP = 8
 
@@ -52,8 +52,7 @@ def dot_products(typing: Any, block: Any, table: Any, first_row: Any) -> Any:
                 row = builder.add(args[2], width.type(number))
                 address = builder.gep(rows.data, [builder.add(builder.mul(row, width), loop.index)])
                 word = builder.load(builder.bitcast(address, _INT32.as_pointer()))
-                word = builder.insert_element(_SUMS(None), word, _INT32(0))
-                products = _multiply(builder, words, shuffle(builder, word, word, [0] * LANES))
+                products = _multiply(builder, words, broadcast(builder, word))
                 builder.store(builder.add(builder.load(total), products), total)
         floats = ir.VectorType(ir.DoubleType(), LANES)
         results = [builder.sitofp(builder.load(total), floats) for total in totals]

@@ -93,12 +93,14 @@ def cheapest_lloyd(
 
 def _finish(run: Run) -> Run:
     chunks = len(run.chunk_costs)
-    run_rounds(_take_turns, run, chunks, pass_steps(len(run.points), *run.means.shape) // chunks)
+    run_rounds(
+        _work_on_chunks, run, chunks, pass_steps(len(run.points), *run.means.shape) // chunks
+    )
     return run
 
 
 @jit
-def _take_turns(run: Run, board: np.ndarray, seat: int, turns: int) -> bool:
+def _work_on_chunks(run: Run, schedule: np.ndarray, first_chunk: int, most_chunks: int) -> bool:
     n, chunks = len(run.points), len(run.chunk_costs)
     scratch = Scratch(
         rows=np.empty(BATCH + 2 * LANES, np.uint32),
@@ -106,8 +108,8 @@ def _take_turns(run: Run, board: np.ndarray, seat: int, turns: int) -> bool:
         lanes=empty_vectors(np.int64(3)),
         shifts=np.empty(len(run.means)),
     )
-    for _ in range(turns):
-        chunk = claim(board, seat)
+    for _ in range(most_chunks):
+        chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         start, stop, stage = n * chunk // chunks, n * (chunk + 1) // chunks, run.progress[STAGE]
@@ -116,14 +118,14 @@ def _take_turns(run: Run, board: np.ndarray, seat: int, turns: int) -> bool:
             run.chunk_costs[chunk] = cost
         elif stage != STARTING:
             assign(run, scratch, chunk, start, stop)
-        if was_last(board):
+        if was_last(schedule):
             if stage == STARTING:
                 begin(run)
             elif stage == COSTING:
                 _record_cost(run)
             else:
                 update(run, scratch)
-            end_round(board, run.progress[START] < len(run.starts))
+            end_round(schedule, run.progress[START] < len(run.starts))
     return True
 
 

@@ -76,18 +76,20 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
         least=np.full(blocks + LANES, np.inf),
         chunks=1 if room.size < 2**15 else 2 if room.size < 2**20 else 8,
     )
-    run_rounds(_take_turns, growth, growth.chunks, 4 * room.size // growth.chunks)
+    run_rounds(_work_on_chunks, growth, growth.chunks, 4 * room.size // growth.chunks)
     return growth.edges
 
 
 @jit
-def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> bool:
+def _work_on_chunks(
+    growth: Growth, schedule: np.ndarray, first_chunk: int, most_chunks: int
+) -> bool:
     """A round is one joined point's offers."""
     counts, position = growth.counts, np.empty(growth.points.shape[1], np.float32)
     passed_block = np.empty(len(growth.blocks), np.uint32)
     passed_lanes = np.empty(len(growth.blocks), np.int64)
-    for _ in range(turns):
-        chunk = claim(board, seat)
+    for _ in range(most_chunks):
+        chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         blocks = (counts[_OUTSIDE] + LANES - 1) // LANES
@@ -109,11 +111,11 @@ def _take_turns(growth: Growth, board: np.ndarray, seat: int, turns: int) -> boo
             _offer(growth, row, passed_block[done], np.uint32(lowest_lane(lanes)))
             passed_lanes[done] = lanes = lanes & (lanes - 1)
             done += np.uint64(lanes == 0)
-        if was_last(board):
+        if was_last(schedule):
             counts[_OFFERED] += 1
             if counts[_OFFERED] == counts[_JOINED]:
                 _take_edge(growth, _first_slot(growth, blocks))
-            end_round(board, counts[_OUTSIDE] > 0)
+            end_round(schedule, counts[_OUTSIDE] > 0)
     return True
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbench.kernels.jit import helper
+from clusterbench.kernels.median import middle
 
 # Twice the rounding of a float32, and the differences that may vanish when squared in each type.
 _ROUNDING, _TINY, _TINY_ROUGH = 2.0**-23, 1e-150, 2.0**-60
@@ -26,8 +27,7 @@ class Frame(NamedTuple):
 
 def frame_of(points: np.ndarray, extremes: np.ndarray) -> Frame:
     """`extremes` are any rows that hold each feature's least and greatest value."""
-    sample = np.sort(points[:: 1 + len(points) // 32], axis=0)
-    centre = sample[len(sample) // 2]
+    centre = middle(points)
     scale = 2.0**40 / max(float(np.abs(extremes - centre).max()), _TINY)
     stretch = math.exp(_ROUNDING * (len(centre) + 8))
     return Frame(centre, scale, stretch, _TINY * scale * stretch + _TINY_ROUGH)

@@ -61,16 +61,18 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
         positions=np.full((trials + 1, features), points[chosen[0, 0]], float),
         costs=np.empty((segments, trials + 1)),
     )
-    run_rounds(_take_turns, seeding, chunks, steps // chunks)
+    run_rounds(_work_on_chunks, seeding, chunks, steps // chunks)
     return chosen
 
 
 @jit
-def _take_turns(seeding: Seeding, board: np.ndarray, seat: int, turns: int) -> bool:
+def _work_on_chunks(
+    seeding: Seeding, schedule: np.ndarray, first_chunk: int, most_chunks: int
+) -> bool:
     totals, rows = empty_vectors(len(seeding.on_trial) + 1), np.empty(LANES, np.int64)
     segments, chunks = len(seeding.costs), seeding.chunks
-    for _ in range(turns):
-        chunk = claim(board, seat)
+    for _ in range(most_chunks):
+        chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         first_centre = seeding.rounds[0] % seeding.chosen.shape[1] == 0
@@ -79,8 +81,8 @@ def _take_turns(seeding: Seeding, board: np.ndarray, seat: int, turns: int) -> b
             if first_centre:
                 _clear(seeding, segment, rows)
             _try_out(seeding, segment, tried, totals)
-        if was_last(board):
-            end_round(board, _choose(seeding, tried, totals))
+        if was_last(schedule):
+            end_round(schedule, _choose(seeding, tried, totals))
     return True
 
 

@@ -47,6 +47,11 @@ def shuffle(builder: Any, left: Any, right: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(left, right, ir.VectorType(_INT32, len(picks))(picks))
 
 
+def broadcast(builder: Any, scalar: Any) -> Any:
+    blank = ir.VectorType(scalar.type, LANES)(ir.Undefined)
+    return shuffle(builder, builder.insert_element(blank, scalar, _INT32(0)), blank, [0] * LANES)
+
+
 def llvm_function(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *vectors: Any) -> Any:
         kind = vectors[0].type
@@ -133,9 +138,7 @@ def splat(typing: Any, value: Any) -> Any:
     """A float in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        blank = ir.VectorType(args[0].type, LANES)(ir.Undefined)
-        first = builder.insert_element(blank, args[0], _INT32(0))
-        return shuffle(builder, first, blank, [0] * LANES)
+        return broadcast(builder, args[0])
 
     return (Vector(value)(value), emit) if isinstance(value, types.Float) else None
 

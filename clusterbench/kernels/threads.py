@@ -7,7 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
-from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
+import sklearn  # noqa: F401 (it loads the OpenMP library that holds the limit on threads)
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -21,8 +23,17 @@ def thread_count() -> int:
     """
     if getattr(_this_thread, "in_pool", False):
         return 1
-    count = _openmp_effective_n_threads()
-    return min(count, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else count
+    return min([_core_count(), *(library.num_threads for library in _openmp().lib_controllers)])
+
+
+@cache
+def _core_count() -> int:
+    return cpu_count(only_physical_cores=not os.environ.get("OMP_NUM_THREADS"))
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def submit(function: Callable[..., T], *args: Any) -> Future[T]:

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from clusterbench.kernels.median import middle
 from clusterbench.metrics.clustering import Clustering
-from clusterbench.metrics.geometry import blocks, middle, separations, squared_radii
+from clusterbench.metrics.geometry import blocks, separations, squared_radii
 
 
 def cost(clustering: Clustering) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterbench.kernels.median import middle
 from clusterbench.metrics.contingency import Groups
 
 BLOCK_VALUES = 1 << 16
@@ -74,27 +75,14 @@ def separations(some: np.ndarray, means: np.ndarray) -> np.ndarray:
     return cdist(some, means)
 
 
-def middle(points: np.ndarray) -> np.ndarray:
-    """An origin among the rows, whatever their outliers: the median of an even sample."""
-    sample = np.sort(points[:: len(points) // 64 + 1], axis=0)
-    return sample[len(sample) // 2].astype(np.float64)
-
-
 def _is_large(points: np.ndarray) -> bool:
     return points.size >= COMPILED_VALUES
 
 
 def _sum_by_cluster(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
-    """One sum in three ways, each the quickest for its shapes."""
-    n, width = values.shape
-    if k <= min(2 * width, 12):
-        return (codes == np.arange(k)[:, None]).astype(np.float64) @ values
-    if width <= 4 or values.size <= 10_000:
-        cells = (codes * width)[:, None] + np.arange(width)
-        return np.bincount(cells.ravel(), values.ravel(), k * width).reshape(k, width)
-    from scipy.sparse import csc_array
-
-    return csc_array((np.ones(n), codes, np.arange(n + 1)), shape=(k, n)) @ values
+    width = values.shape[1]
+    cells = (codes * width)[:, None] + np.arange(width)
+    return np.bincount(cells.ravel(), values.ravel(), k * width).reshape(k, width)
 
 
 def nearest_mean(points: np.ndarray, clusters: Moments) -> np.ndarray:

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from clusterbench.errors import InputError
+from clusterbench.kernels.median import middle
 from clusterbench.metrics.clustering import Clustering
-from clusterbench.metrics.geometry import BLOCK_VALUES, blocks, middle
+from clusterbench.metrics.geometry import BLOCK_VALUES, blocks
 
 MAX_ROWS = 100_000
 _STRIPS_AT_ONCE = 4

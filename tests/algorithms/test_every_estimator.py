@@ -132,6 +132,13 @@ def test_refusals_name_the_cause(make, X, k, message):
         make(k).fit(X)
 
 
+def test_parameters_are_checked_without_data(make):
+    make(3).check_params()
+    for name in make(3).get_params().keys() - {"random_state"}:
+        with pytest.raises(ValueError, match=name):
+            make(3).set_params(**{name: "nonsense"}).check_params()
+
+
 def test_refitting_and_threads_change_nothing(make):
     X = np.random.default_rng(0).normal(size=(4000, 12))
     model = make(8).fit(X)

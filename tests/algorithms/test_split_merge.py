@@ -111,7 +111,7 @@ def test_a_coreset_of_heavy_tailed_rows_keeps_their_cost():
 @pytest.mark.parametrize("effort", ["thorugh", None, ["fast"]])
 def test_a_wrong_effort_is_refused_before_any_data(effort):
     with pytest.raises(InputError, match="effort"):
-        SplitMergeKMeans(effort=effort)._validate_params()
+        SplitMergeKMeans(effort=effort).check_params()
     with pytest.raises(InputError, match="effort"):
         fit(P, 3, effort=effort)
 
