@@ -10,7 +10,7 @@ from benchmarks.data import blobs, estimator, real, same_clusters
 from benchmarks.harness import compare
 from benchmarks.machine import installed
 from clusterbench.algorithms.starts import kmeans_plus_plus
-from clusterbench.kernels.radii import Radii
+from clusterbench.kernels.distances.tau_radii import Radii
 from tests.algorithms import starts_oracle
 from tests.algorithms.dissimilarity_oracle import dissimilarity_kmeans
 from tests.algorithms.ikmeans_oracle import minus_plus

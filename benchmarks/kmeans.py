@@ -17,7 +17,7 @@ from benchmarks.harness import compare, show, verdict
 from benchmarks.machine import installed
 from clusterbench import KMeans, PIFKMeans
 from clusterbench.algorithms.starts import greedy_kmeans_plus_plus
-from clusterbench.kernels.nearest import nearest_two
+from clusterbench.kernels.distances.nearest import nearest_two
 
 Contenders = dict[str, Callable[[], Any]]
 WIDE = 128

@@ -8,7 +8,7 @@ from benchmarks.data import blobs, heavy_tailed, integers, real, uniform
 from benchmarks.harness import compare
 from benchmarks.machine import installed
 from clusterbench import GraphPyramid
-from clusterbench.kernels.spanning import spanning_tree
+from clusterbench.kernels.spanning_trees.mst import spanning_tree
 
 
 def tree():

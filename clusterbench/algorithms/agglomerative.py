@@ -13,11 +13,11 @@ from clusterbench.algorithms.validation import (
     check_points,
     check_row_limit,
 )
-from clusterbench.kernels.centroid_linkage import centroid_linkage
-from clusterbench.kernels.edges import lightest_forest
-from clusterbench.kernels.matrix_linkage import matrix_linkage
-from clusterbench.kernels.spanning import spanning_tree
-from clusterbench.kernels.ward_linkage import ward_linkage
+from clusterbench.kernels.linkage.average_complete import matrix_linkage
+from clusterbench.kernels.linkage.centroid import centroid_linkage
+from clusterbench.kernels.linkage.ward import ward_linkage
+from clusterbench.kernels.spanning_trees.edges import lightest_forest
+from clusterbench.kernels.spanning_trees.mst import spanning_tree
 
 # Time is quadratic for all. Two linkages also need every distance at once: 3.6 GB at their limit.
 MAX_ROWS = {

@@ -18,9 +18,9 @@ from clusterbench.algorithms.validation import (
     check_weights,
     refuse_values,
 )
-from clusterbench.kernels.labelling import nearest_centres
-from clusterbench.kernels.lloyd import Clustering
-from clusterbench.kernels.nearest import distances, nearest_two
+from clusterbench.kernels.distances.labels import nearest_centres
+from clusterbench.kernels.distances.nearest import distances, nearest_two
+from clusterbench.kernels.kmeans.lloyd import Clustering
 
 
 class Clusterer(ClusterMixin, BaseEstimator):

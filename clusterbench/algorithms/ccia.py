@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from clusterbench.errors import InputError
-from clusterbench.kernels.lloyd import lloyd
-from clusterbench.kernels.nearest import nearest_two
-from clusterbench.kernels.partition import describe
-from clusterbench.kernels.threads import map_ranges
+from clusterbench.kernels.distances.nearest import nearest_two
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.lloyd import lloyd
+from clusterbench.kernels.runtime.threads import map_ranges
 
 # Each feature takes a run of k-means on all the features.
 MAX_ROWS_BY_FEATURES_SQUARED = 10**12

@@ -7,7 +7,7 @@ learning, 2017. arXiv:1703.06476
 import numpy as np
 
 from clusterbench.algorithms.starts import greedy_kmeans_plus_plus
-from clusterbench.kernels.nearest import nearest_two
+from clusterbench.kernels.distances.nearest import nearest_two
 
 
 def coreset(

@@ -12,12 +12,12 @@ from clusterbench.algorithms.validation import (
     check_points,
     check_row_limit,
 )
-from clusterbench.kernels.checks import count_distinct
-from clusterbench.kernels.jit import frozen
-from clusterbench.kernels.lloyd import lloyd
-from clusterbench.kernels.nearest import nearest_two
-from clusterbench.kernels.partition import describe
-from clusterbench.kernels.radii import Radii
+from clusterbench.kernels.arrays.checks import count_distinct
+from clusterbench.kernels.distances.nearest import nearest_two
+from clusterbench.kernels.distances.tau_radii import Radii
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.lloyd import lloyd
+from clusterbench.kernels.runtime.jit import frozen
 
 MAX_ROWS = 200_000
 # Under L1, two neighbourhoods that end at the same row often touch exactly. Rounding must not part

@@ -13,14 +13,14 @@ from clusterbench.algorithms.validation import (
     check_points,
     random_generator,
 )
-from clusterbench.kernels.lloyd import lloyd
-from clusterbench.kernels.nearest import Nearest, nearest_two
-from clusterbench.kernels.neighbours import (
+from clusterbench.kernels.distances.nearest import Nearest, nearest_two
+from clusterbench.kernels.kmeans.cluster_neighbours import (
     ClusterSummary,
     affected_rows,
     compile_move_kernels,
     summarise,
 )
+from clusterbench.kernels.kmeans.lloyd import lloyd
 
 _INITS = ("k-means++", "greedy-k-means++")
 # A move must save this share of the cost that it touches; less is only rounding.

@@ -9,9 +9,9 @@ leaves; a leaf of identical rows is the densest; the second start keeps at least
 
 import numpy as np
 
-from clusterbench.kernels.leaves import median_leaves
-from clusterbench.kernels.nearest import distances
-from clusterbench.kernels.partition import describe
+from clusterbench.kernels.distances.nearest import distances
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.kdtree_leaves import median_leaves
 
 _LEAF_SIZE = 20
 

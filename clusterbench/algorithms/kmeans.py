@@ -18,8 +18,8 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.errors import InputError
-from clusterbench.kernels.jit import frozen
-from clusterbench.kernels.lloyd import MAX_ITER, cheapest_lloyd
+from clusterbench.kernels.kmeans.lloyd import MAX_ITER, cheapest_lloyd
+from clusterbench.kernels.runtime.jit import frozen
 
 
 class KMeans(CentreClusterer):

@@ -6,9 +6,9 @@ import numpy as np
 
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.validation import check_n_clusters, check_points
-from clusterbench.kernels.farthest import farthest_pair, squared_distances_from
-from clusterbench.kernels.lloyd import lloyd
-from clusterbench.kernels.partition import describe
+from clusterbench.kernels.distances.farthest_pair import farthest_pair, squared_distances_from
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.lloyd import lloyd
 
 
 class MedianSplitKMeans(CentreClusterer):

@@ -7,9 +7,9 @@ import numpy as np
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.starts import random_rows
 from clusterbench.algorithms.validation import check_n_clusters, check_points, random_generator
-from clusterbench.kernels.lloyd import Clustering, lloyd
-from clusterbench.kernels.partition import describe
-from clusterbench.kernels.weighted_nearest import weighted_nearest
+from clusterbench.kernels.distances.weighted_nearest import weighted_nearest
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.lloyd import Clustering, lloyd
 
 EXPONENT_STEP = 0.01
 MAX_STEPS = 50

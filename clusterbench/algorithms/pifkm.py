@@ -17,15 +17,15 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.errors import InputError
-from clusterbench.kernels.lloyd import lloyd
-from clusterbench.kernels.nearest import Nearest, nearest_two
-from clusterbench.kernels.neighbours import (
+from clusterbench.kernels.distances.nearest import Nearest, nearest_two
+from clusterbench.kernels.kmeans.cluster_means import recentred
+from clusterbench.kernels.kmeans.cluster_neighbours import (
     ClusterSummary,
     affected_rows,
     compile_move_kernels,
     summarise,
 )
-from clusterbench.kernels.partition import recentred
+from clusterbench.kernels.kmeans.lloyd import lloyd
 
 # Definition 1: an even split that halves the distances saves this share of a cluster's cost.
 SPLIT_GAIN = 0.75

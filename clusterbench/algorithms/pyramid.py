@@ -7,10 +7,16 @@ import numpy as np
 from clusterbench.algorithms.base import Clusterer
 from clusterbench.algorithms.validation import check_choice, check_n_clusters, check_points
 from clusterbench.errors import InputError
-from clusterbench.kernels.edges import NONE
-from clusterbench.kernels.jit import helper, jit
-from clusterbench.kernels.merging import Adjacency, adjacency, argsort_by_two, merge_nodes, renumber
-from clusterbench.kernels.repair import MergingTree
+from clusterbench.kernels.arrays.sorting import argsort_by_two
+from clusterbench.kernels.runtime.jit import helper, jit
+from clusterbench.kernels.spanning_trees.contraction import (
+    Adjacency,
+    adjacency,
+    merge_nodes,
+    renumber,
+)
+from clusterbench.kernels.spanning_trees.edges import NONE
+from clusterbench.kernels.spanning_trees.incremental_mst import MergingTree
 
 MERGE_RULES = ("nearest", "fallback")
 # With more features than this a kd-tree may prune nothing, and time grows as rows² × features.

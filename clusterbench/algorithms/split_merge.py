@@ -14,9 +14,9 @@ from clusterbench.algorithms.validation import (
     check_weights,
     random_generator,
 )
-from clusterbench.kernels.lloyd import Clustering, cheapest_lloyd, lloyd
-from clusterbench.kernels.moves import draw_members, merge_down
-from clusterbench.kernels.transfers import transfer
+from clusterbench.kernels.kmeans.hartigan import transfer
+from clusterbench.kernels.kmeans.lloyd import Clustering, cheapest_lloyd, lloyd
+from clusterbench.kernels.kmeans.split_merge import draw_members, merge_down
 
 
 class Effort(NamedTuple):

@@ -12,8 +12,8 @@ import numpy as np
 
 from clusterbench.algorithms.ccia import ccia
 from clusterbench.algorithms.kd_density import kd_density
-from clusterbench.kernels.jit import frozen
-from clusterbench.kernels.seeding import d2_sample
+from clusterbench.kernels.kmeans.plus_plus import d2_sample
+from clusterbench.kernels.runtime.jit import frozen
 
 Start = Callable[[np.ndarray, np.ndarray | None, int, int, np.random.Generator], np.ndarray]
 

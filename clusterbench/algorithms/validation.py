@@ -10,9 +10,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.kernels.checks import all_within, count_distinct
-from clusterbench.kernels.jit import frozen, frozen_floats
-from clusterbench.kernels.threads import map_ranges
+from clusterbench.kernels.arrays.checks import all_within, count_distinct
+from clusterbench.kernels.runtime.jit import frozen, frozen_floats
+from clusterbench.kernels.runtime.threads import map_ranges
 
 # Between these, weighted sums of squared differences neither overflow nor vanish.
 LARGEST_VALUE = 1e100

@@ -13,7 +13,7 @@ from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.userfile import UserFile, read_file, write_clusters
 from clusterbench.errors import InputError
 from clusterbench.experiment.algorithm import Algorithm
-from clusterbench.kernels.announce import announce_compiling
+from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count
 from clusterbench.metrics import Clustering
 from clusterbench.metrics.clustering import NOISE

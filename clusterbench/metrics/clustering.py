@@ -25,7 +25,7 @@ def _is_plainly_safe(features: np.ndarray) -> bool:
     """Whether one quick pass over a large table shows its peak to be within the safe exponents."""
     if features.size < geometry.COMPILED_VALUES:
         return False
-    from clusterbench.kernels.checks import all_within
+    from clusterbench.kernels.arrays.checks import all_within
 
     lowest, highest = (2.0**exponent for exponent in _SAFE_EXPONENTS)
     return not all_within(features[:64], lowest) and all_within(features, highest / 2)

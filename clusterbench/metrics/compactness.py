@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clusterbench.kernels.median import middle
+from clusterbench.kernels.arrays.median import middle
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.geometry import blocks, separations, squared_radii
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from clusterbench.errors import InputError
-from clusterbench.kernels.median import middle
+from clusterbench.kernels.arrays.median import middle
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.geometry import BLOCK_VALUES, blocks
 
@@ -94,7 +94,7 @@ def _strip_sums(
         return
     from threadpoolctl import threadpool_limits
 
-    from clusterbench.kernels.threads import map_ranges
+    from clusterbench.kernels.runtime.threads import map_ranges
 
     # Our threads share the square roots and the sums too, which BLAS's own would leave to one.
     with threadpool_limits(1, "blas"):

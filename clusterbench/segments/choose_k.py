@@ -8,8 +8,8 @@ from scipy.stats import combine_pvalues
 
 from clusterbench.algorithms.split_merge import SplitMergeKMeans
 from clusterbench.errors import InputError
-from clusterbench.kernels.checks import count_distinct
-from clusterbench.kernels.threads import map_ranges
+from clusterbench.kernels.arrays.checks import count_distinct
+from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.messages import progress
 from clusterbench.segments.icl import icl
 from clusterbench.segments.separation import gap_p_values

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import bdtr
 
-from clusterbench.kernels.nearest import distances
+from clusterbench.kernels.distances.nearest import distances
 from clusterbench.metrics.contingency import group
 from clusterbench.metrics.geometry import moments
 

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench import Agglomerative
 from clusterbench.algorithms import agglomerative
 from clusterbench.errors import InputError
-from clusterbench.kernels.condensed import condensed_distances
+from clusterbench.kernels.distances.condensed import condensed_distances
 from tests.algorithms.linkage_oracle import UPDATES, agglomerate, assert_merges_closest_pairs
 from tests.algorithms.samples import sample
 from tests.kernels.spanning_oracle import SHAPES

@@ -8,7 +8,7 @@ from clusterbench import DissimilarityKMeans
 from clusterbench.algorithms.dissimilarity import MAX_ROWS
 from clusterbench.datasets.named import load_named
 from clusterbench.errors import InputError
-from clusterbench.kernels import radii
+from clusterbench.kernels.distances import tau_radii
 from tests.algorithms import dissimilarity_oracle as oracle
 from tests.algorithms.samples import accuracy, sample
 
@@ -33,10 +33,10 @@ def test_gives_the_published_figures(request, tmp_path, name, percent, iteration
     assert (fit.n_iter_, len(fit.outliers_), fit.tau_) == (iterations, outliers, tau)
 
 
-@pytest.mark.parametrize("checkpoints", [3, radii.CHECKPOINTS])
+@pytest.mark.parametrize("checkpoints", [3, tau_radii.CHECKPOINTS])
 @pytest.mark.parametrize("seed", range(15))
 def test_equals_the_oracle_however_loose_the_bounds(monkeypatch, seed, checkpoints):
-    monkeypatch.setattr(radii, "CHECKPOINTS", checkpoints)
+    monkeypatch.setattr(tau_radii, "CHECKPOINTS", checkpoints)
     X, k = sample(seed, most_rows=900)
     if X.shape[1] == 1:  # On a line, neighbourhoods that meet in a row tie but for rounding.
         X = np.round(X * 1000)
@@ -46,7 +46,7 @@ def test_equals_the_oracle_however_loose_the_bounds(monkeypatch, seed, checkpoin
 
 @pytest.mark.parametrize("seed", range(8))
 def test_ties_go_to_the_first_row(monkeypatch, seed):
-    monkeypatch.setattr(radii, "CHECKPOINTS", 5)
+    monkeypatch.setattr(tau_radii, "CHECKPOINTS", 5)
     X = np.random.default_rng(seed).integers(0, 6, (300, 2 + seed % 3)).astype(float)
     assert_starts_as_defined(X, 2 + seed)
 

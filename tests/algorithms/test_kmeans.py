@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from clusterbench import KMeans
 from clusterbench.datasets.named import load_named
-from clusterbench.kernels.seeding import d2_sample
+from clusterbench.kernels.kmeans.plus_plus import d2_sample
 
 P = np.array([[0.0], [1], [10], [11], [20], [21]])
 X = np.random.default_rng(0).normal(size=(2000, 5))

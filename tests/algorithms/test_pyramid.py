@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench import GraphPyramid
 from clusterbench.datasets.named import load_named
 from clusterbench.errors import InputError
-from clusterbench.kernels import repair
+from clusterbench.kernels.spanning_trees import incremental_mst
 from tests.algorithms.pyramid_oracle import oracle_pyramid
 from tests.algorithms.samples import accuracy
 from tests.kernels.spanning_oracle import SHAPES, sample
@@ -35,9 +35,11 @@ def test_labels_and_levels_are_the_oracles(shape, merge):
 def test_hubs_are_repaired_to_the_oracles_labels(monkeypatch, shape):
     X = sample(shape, 330, 64)
     expected, sizes = oracle_pyramid(X, 4)
-    fresh, spanning_tree = [], repair.spanning_tree
-    monkeypatch.setattr(repair, "spanning_tree", lambda at: fresh.append(at) or spanning_tree(at))
-    monkeypatch.setattr(repair, "_FEW_STEPS", 64 * 30**2)
+    fresh, spanning_tree = [], incremental_mst.spanning_tree
+    monkeypatch.setattr(
+        incremental_mst, "spanning_tree", lambda at: fresh.append(at) or spanning_tree(at)
+    )
+    monkeypatch.setattr(incremental_mst, "_FEW_STEPS", 64 * 30**2)
     assert_array_equal(GraphPyramid(4).fit_predict(X), expected)
     assert len(fresh) < len(sizes) / 2
 

@@ -1,7 +1,6 @@
 """The kernel cache, on a small package of kernels that each test runs in new processes."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,14 +9,15 @@ import pytest
 
 import clusterbench
 
+RUNTIME = Path(clusterbench.__file__).parent / "kernels" / "runtime"
 COMPILED, LOADED = "compiled", "loaded"
 CONSTANT = "VALUE = {}\n"
 CALLEE = """from clusterbench.kernels.constant import VALUE
-from clusterbench.kernels.jit import jit
+from clusterbench.kernels.runtime.jit import jit
 @jit
 def value(): return VALUE
 """
-CALLER = """from clusterbench.kernels.jit import jit
+CALLER = """from clusterbench.kernels.runtime.jit import jit
 {}
 @jit
 def call(): return {}()
@@ -49,14 +49,14 @@ class Package:
         self.root, self.kernels = root, root / "clusterbench" / "kernels"
         self.write("../__init__.py", "")
         for name in ("jit.py", "cache.py", "sources.py"):
-            shutil.copy(Path(clusterbench.__file__).parent / "kernels" / name, self.kernels)
+            self.write(f"runtime/{name}", (RUNTIME / name).read_text("utf-8"))
         self.write("constant.py", CONSTANT.format(1))
         self.write("distances/callee.py", CALLEE)
         self.write("trees/caller.py", CALLER.format(*IMPORTS[0]))
 
     def write(self, name, text):
         (self.kernels / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.kernels / name).write_text(text)
+        (self.kernels / name).write_text(text, "utf-8")
 
     def run(self, script, **variables):
         homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(self.root / "home"))
@@ -156,7 +156,9 @@ def test_unlike_processors_share_no_file(package):
 
 def test_the_cache_stays_where_the_user_put_it_when_numbas_setting_changes(package):
     chosen, later = package.root / "chosen", package.root / "later"
-    change = f"import numba, clusterbench.kernels.jit; numba.config.CACHE_DIR = {str(later)!r}"
+    change = (
+        f"import numba, clusterbench.kernels.runtime.jit; numba.config.CACHE_DIR = {str(later)!r}"
+    )
     assert package.call(change, NUMBA_CACHE_DIR=str(chosen)) == (1, COMPILED)
     assert list(chosen.rglob("*.nbc"))
     assert not later.exists()

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 
 from clusterbench import KMeans, PIFKMeans
-from clusterbench.kernels import lloyd, partition, seeding
+from clusterbench.kernels.kmeans import cluster_means, lloyd, plus_plus
 
 
 def test_a_tiny_fit_loads_every_kernel_that_a_large_one_needs():
@@ -24,7 +24,7 @@ for model in (PIFKMeans(random_state=0), KMeans(n_init=5)):
 
 def test_no_layout_of_input_or_type_of_integer_compiles_a_fit_again():
     X = np.random.default_rng(0).integers(1000, size=(300, 2))
-    kernels = lloyd._work_on_chunks, seeding._work_on_chunks, partition._recentre
+    kernels = lloyd._work_on_chunks, plus_plus._work_on_chunks, cluster_means._recentre
     counts = set()
     for table in (X, X.astype(np.int16), np.asfortranarray(X, float), X.astype(float)[::2]):
         for weights in (None, [2] * len(table)):

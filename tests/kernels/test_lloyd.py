@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from clusterbench.kernels.labelling import nearest_centres
-from clusterbench.kernels.lloyd import cheapest_lloyd, lloyd
-from clusterbench.kernels.nearest import distances, nearest_two
-from clusterbench.kernels.neighbours import affected_rows, summarise
-from clusterbench.kernels.seeding import d2_sample
+from clusterbench.kernels.distances.labels import nearest_centres
+from clusterbench.kernels.distances.nearest import distances, nearest_two
+from clusterbench.kernels.kmeans.cluster_neighbours import affected_rows, summarise
+from clusterbench.kernels.kmeans.lloyd import cheapest_lloyd, lloyd
+from clusterbench.kernels.kmeans.plus_plus import d2_sample
 from tests.kernels.lloyd_oracle import plain_lloyd, squared_distances, true_cost
 
 seeds = st.integers(0, 2**32 - 1)

@@ -10,8 +10,8 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from clusterbench import KMeans, PIFKMeans
-from clusterbench.kernels import rounds
-from clusterbench.kernels.threads import map_ranges, thread_count
+from clusterbench.kernels.runtime import rounds
+from clusterbench.kernels.runtime.threads import map_ranges, thread_count
 
 X = np.random.default_rng(0).normal(size=(30_000, 6))
 

@@ -26,7 +26,7 @@ from clusterbench.experiment.execution.protocol import (
     Preload,
     send,
 )
-from clusterbench.kernels.announce import announce_compiling
+from clusterbench.kernels.runtime.announce import announce_compiling
 
 
 def serve(scratch: Path) -> None:

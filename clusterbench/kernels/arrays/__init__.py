@@ -1,0 +1,1 @@
+"""Plain array work: checks of values, duplicate rows, weights, sorting and the median."""

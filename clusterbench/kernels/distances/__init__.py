@@ -1,0 +1,1 @@
+"""Distances between points and centres, and the nearest or farthest of them."""

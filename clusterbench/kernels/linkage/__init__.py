@@ -1,0 +1,1 @@
+"""The linkages of agglomerative clustering. Single linkage is a spanning tree instead."""
