@@ -20,7 +20,7 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.kernels.distances.labels import nearest_centres
 from clusterbench.kernels.distances.nearest import distances, nearest_two
-from clusterbench.kernels.kmeans.lloyd import Clustering
+from clusterbench.kernels.kmeans.lloyd import KMeansResult
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
@@ -51,7 +51,7 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         squared = nearest_two(points, self.cluster_centers_).to_first
         return -float(np.sum(squared if weights is None else squared * weights))
 
-    def _keep(self, clustering: Clustering) -> None:
+    def _keep(self, clustering: KMeansResult) -> None:
         self.labels_, self.cluster_centers_, self.n_iter_, self.inertia_ = clustering
         self._n_features_out = len(clustering.centres)
 

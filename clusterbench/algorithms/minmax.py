@@ -9,7 +9,7 @@ from clusterbench.algorithms.starts import random_rows
 from clusterbench.algorithms.validation import check_n_clusters, check_points, random_generator
 from clusterbench.kernels.distances.weighted_nearest import weighted_nearest
 from clusterbench.kernels.kmeans.cluster_means import describe
-from clusterbench.kernels.kmeans.lloyd import Clustering, lloyd
+from clusterbench.kernels.kmeans.lloyd import KMeansResult, lloyd
 
 EXPONENT_STEP = 0.01
 MAX_STEPS = 50
@@ -71,7 +71,9 @@ class MinMaxKMeans(CentreClusterer):
         return weighted_nearest(points, self.cluster_centers_, self.weights_**self.exponent_)
 
 
-def _minmax(points: np.ndarray, centres: np.ndarray) -> tuple[Clustering, np.ndarray, float] | None:
+def _minmax(
+    points: np.ndarray, centres: np.ndarray
+) -> tuple[KMeansResult, np.ndarray, float] | None:
     """The result with the weights and exponent that gave it, or None if even p = 0 fails."""
     k = len(centres)
     weights, exponent, objective = np.full(k, 1 / k), 0.0, np.inf
@@ -88,7 +90,7 @@ def _minmax(points: np.ndarray, centres: np.ndarray) -> tuple[Clustering, np.nda
                 return None
             (centres, weights), rising = steps.pop(), False
             exponent = len(steps) * EXPONENT_STEP
-        found = Clustering(labels, centres, iteration, float(costs.sum())), weights, exponent
+        found = KMeansResult(labels, centres, iteration, float(costs.sum())), weights, exponent
         if costs.max() == 0:
             break
 

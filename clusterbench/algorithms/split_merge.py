@@ -15,7 +15,7 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.kernels.kmeans.hartigan import transfer
-from clusterbench.kernels.kmeans.lloyd import Clustering, cheapest_lloyd, lloyd
+from clusterbench.kernels.kmeans.lloyd import KMeansResult, cheapest_lloyd, lloyd
 from clusterbench.kernels.kmeans.split_merge import draw_members, merge_down
 
 
@@ -122,7 +122,7 @@ def _search(
 ) -> tuple[np.ndarray, int]:
     """The cheapest centres found, and how many cycles were tried."""
 
-    def best_of(n_init: int) -> Clustering:
+    def best_of(n_init: int) -> KMeansResult:
         starts = greedy_kmeans_plus_plus(points, weights, k, n_init, rng)
         return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
 
@@ -138,10 +138,10 @@ def _search(
 def _improve(
     points: np.ndarray,
     weights: np.ndarray | None,
-    best: Clustering,
+    best: KMeansResult,
     effort: Effort,
     rng: np.random.Generator,
-) -> tuple[Clustering, int]:
+) -> tuple[KMeansResult, int]:
     """Cycles of splitting and merging, each kept if it lowers the cost."""
     k = len(best.centres)
     cycles = failures = returns = 0
@@ -165,7 +165,7 @@ def _improve(
 def _move(
     points: np.ndarray,
     weights: np.ndarray | None,
-    best: Clustering,
+    best: KMeansResult,
     depth: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
@@ -181,7 +181,7 @@ def _move(
     return merge_down(grown.centres, np.bincount(grown.labels, weights, k + len(added)), k)
 
 
-def _polish(points: np.ndarray, weights: np.ndarray | None, best: Clustering) -> Clustering:
+def _polish(points: np.ndarray, weights: np.ndarray | None, best: KMeansResult) -> KMeansResult:
     """Go from one fixed point of Lloyd's algorithm to cheaper ones, by Hartigan's transfers."""
     for _ in range(POLISH_ROUNDS):
         centres, saved = transfer(points, weights, best.centres)

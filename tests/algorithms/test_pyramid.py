@@ -32,7 +32,7 @@ def test_labels_and_levels_are_the_oracles(shape, merge):
 
 
 @pytest.mark.parametrize("shape", ["blobs", "integer grid"])
-def test_hubs_are_repaired_to_the_oracles_labels(monkeypatch, shape):
+def test_a_tree_kept_from_level_to_level_gives_the_oracles_labels(monkeypatch, shape):
     X = sample(shape, 330, 64)
     expected, sizes = oracle_pyramid(X, 4)
     fresh, spanning_tree = [], incremental_mst.spanning_tree

@@ -14,9 +14,9 @@ from tests.kernels.spanning_oracle import SHAPES, in_order, sample
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("features", [1, 2, 6, 40])
 def test_the_repaired_tree_is_the_fresh_one(monkeypatch, shape, features):
-    """A few nodes merge at random, which strains the guesses far more than hubs do."""
+    """A few nodes merge at random, which strains the placeholders far more than real merges do."""
     calls = Counter()
-    for name in ("_mended", "_with", "_without"):
+    for name in ("_reconnected", "_with", "_without"):
         step = getattr(incremental_mst, name)
         monkeypatch.setattr(
             incremental_mst,

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from clusterbench.kernels.arrays.duplicate_rows import first_copies
 from clusterbench.kernels.runtime.jit import frozen
 from clusterbench.kernels.spanning_trees.boruvka import boruvka
-from clusterbench.kernels.spanning_trees.candidate_edges import hub_edges
+from clusterbench.kernels.spanning_trees.candidate_edges import candidate_edges
 from clusterbench.kernels.spanning_trees.edges import Edges, lightest_forest
 from clusterbench.kernels.spanning_trees.mst import spanning_tree
 from clusterbench.kernels.spanning_trees.prim import prim
@@ -69,7 +69,7 @@ def test_a_tree_is_completed_from_its_pieces(join, shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_edges_at_all_points_hold_the_tree(shape):
     points = sample(shape, 150, 6)
-    edges = hub_edges(points, np.arange(150))
+    edges = candidate_edges(points, np.arange(150))
     assert in_order(edges.take(lightest_forest(edges, 150)[0])) == oracle_tree(points)
 
 

@@ -65,51 +65,51 @@ def bound_block(
     centres: np.ndarray,
     of_centres: Directions,
     block: np.ndarray,
-    floors: np.ndarray,
+    lowers: np.ndarray,
 ) -> Any:
-    """For the first `LANES` of `rows`: a centre, at most the squared distance to it, and at least
-    that to any other. `block` and `floors`, which holds a vector a centre, are working room.
+    """For the first `LANES` of `rows`: a centre, an upper bound on the squared distance to it, and
+    a lower bound on that to any other. `block` and `lowers`, a vector a centre, are working memory.
     """
     # Rounding moves each unit vector by at most half a step in each feature.
-    slip = 0.501 * np.sqrt(points.shape[1]) / _UNIT
-    cosine_error = slip * (2 + slip)
+    vector_error = 0.501 * np.sqrt(points.shape[1]) / _UNIT
+    cosine_error = vector_error * (2 + vector_error)
     fill_block(block, of_points.words, rows)
     for lane in range(LANES):
-        floors[lane] = of_points.lengths[rows[lane]]
-    length, ranking = load(floors, 0), unranked(np.float64)
+        lowers[lane] = of_points.lengths[rows[lane]]
+    length, ranking = load(lowers, 0), unranked(np.float64)
     for first in range(0, len(centres), GROUP):
         products = dot_products(block, of_centres.words, first)
         for member in range(GROUP):
             centre = first + member
             other = splat(of_centres.lengths[np.uint64(centre)])
             factor = multiply_add(products[member], splat(-2 / _UNIT**2), splat(-2 * cosine_error))
-            floor = multiply_add(other, multiply_add(length, factor, other), length * length)
-            store(floors, (centre + 1) * LANES, floor)
-            ranking = rank(ranking, splat(np.float64(centre)), floor)
+            lower = multiply_add(other, multiply_add(length, factor, other), length * length)
+            store(lowers, (centre + 1) * LANES, lower)
+            ranking = rank(ranking, splat(np.float64(centre)), lower)
     nearest, _, lowest, others = ranking
-    store(floors, 0, nearest)
+    store(lowers, 0, nearest)
     for lane in range(LANES):
-        floors[lane] = of_centres.lengths[np.uint32(floors[lane])]
-    ceiling = lowest + splat(4 * cosine_error) * length * load(floors, 0)
-    if lanes_less(others, ceiling):
-        doubt = where_less(others, ceiling, ceiling, splat(-np.inf))
-        nearest, _, lowest, raised = _measure_below(doubt, points, rows, centres, floors[LANES:])
-        ceiling, others = where_less(others, ceiling, lowest, ceiling), raised
-    return nearest, maximum(ceiling, splat(0.0)), maximum(others, splat(0.0))
+        lowers[lane] = of_centres.lengths[np.uint32(lowers[lane])]
+    upper = lowest + splat(4 * cosine_error) * length * load(lowers, 0)
+    if lanes_less(others, upper):
+        doubt = where_less(others, upper, upper, splat(-np.inf))
+        nearest, _, lowest, raised = _measure_below(doubt, points, rows, centres, lowers[LANES:])
+        upper, others = where_less(others, upper, lowest, upper), raised
+    return nearest, maximum(upper, splat(0.0)), maximum(others, splat(0.0))
 
 
 @helper
 def _measure_below(
-    limit: Any, points: np.ndarray, rows: np.ndarray, centres: np.ndarray, floors: np.ndarray
+    limit: Any, points: np.ndarray, rows: np.ndarray, centres: np.ndarray, lowers: np.ndarray
 ) -> Any:
-    """Rank the centres again, with the true distance in place of each floor under the limit."""
+    """Rank the centres again, with true distances in place of the lower bounds under the limit."""
     ranking = unranked(np.float64)
     for centre in range(len(centres)):
-        lanes = lanes_less(load(floors, centre * LANES), limit)
+        lanes = lanes_less(load(lowers, centre * LANES), limit)
         while lanes:
             lane = lowest_lane(lanes)
             lanes &= lanes - 1
             distance = quick_squared_distance(points[rows[lane]], centres[centre])
-            floors[centre * LANES + lane] = distance
-        ranking = rank(ranking, splat(np.float64(centre)), load(floors, centre * LANES))
+            lowers[centre * LANES + lane] = distance
+        ranking = rank(ranking, splat(np.float64(centre)), load(lowers, centre * LANES))
     return ranking

@@ -39,7 +39,7 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
 
     rows = np.flatnonzero(radius + radius.max() >= known)
     rows = rows[np.argsort(-radius[rows])]
-    # Copies have equal radii, and the first speaks for the rest.
+    # Copies have equal radii, and only the first of them is needed.
     same = np.diff(radius[rows]) == 0
     tied = np.sort(rows[np.append(same, False) | np.append(False, same)])
     copies = tied[first_copies(points[tied]) != np.arange(len(tied))]
@@ -54,16 +54,20 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
 
 
 def _farthest_among(points: np.ndarray, rows: np.ndarray, partners: np.ndarray) -> tuple[int, int]:
-    outer, reach = frozen(points[rows]), np.empty(len(rows) + LANES)
+    outer, farthest = frozen(points[rows]), np.empty(len(rows) + LANES)
     step = LANES * (1 + 2**19 // outer.size)
-    map_ranges(lambda start, stop: _reach(outer, partners, start, stop, reach), len(rows), step)
-    one = rows[reach[: len(rows)] == reach[: len(rows)].max()].min()
+    map_ranges(
+        lambda start, stop: _largest_distances(outer, partners, start, stop, farthest),
+        len(rows),
+        step,
+    )
+    one = rows[farthest[: len(rows)] == farthest[: len(rows)].max()].min()
     return int(one), int(squared_distances_from(points, points[one]).argmax())
 
 
 @jit
-def _reach(
-    points: np.ndarray, partners: np.ndarray, start: int, stop: int, reach: np.ndarray
+def _largest_distances(
+    points: np.ndarray, partners: np.ndarray, start: int, stop: int, farthest: np.ndarray
 ) -> None:
     """Each point's largest squared distance to the first `partners` points, or to a few more."""
     block, rows = empty_vectors(points.shape[1]), np.empty(LANES, np.int64)
@@ -74,4 +78,4 @@ def _reach(
         for other in range(0, count, 2):
             pair = distances_to_pair(block, points[other], points[min(other + 1, count - 1)])
             largest = maximum(largest, maximum(pair[0], pair[1]))
-        store(reach, at, largest)
+        store(farthest, at, largest)

@@ -1,4 +1,4 @@
-"""Each point's nearest centre and no more, which the screen can mostly find alone."""
+"""Each point's nearest centre without its distance, so that cheap arithmetic can decide most."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from clusterbench.kernels.distances.nearest_bounds import (
     Screen,
     directions_for,
     measure_block,
-    new_room,
     new_screen,
+    new_workspace,
     place_centre,
     screen_block,
 )
@@ -59,19 +59,21 @@ def _label(
     limit: float,
     labels: np.ndarray,
 ) -> bool:
-    room, found, values = new_room(screen), np.empty(LANES), points.reshape(-1)
+    workspace, found, values = new_workspace(screen), np.empty(LANES), points.reshape(-1)
     rows, features = np.empty(LANES, np.uint32), points.shape[1]
     for at in range(0, len(points), LANES):
-        block, is_settled = points[at : at + LANES], False
+        block, is_decided = points[at : at + LANES], False
         if not within(values[at * features : (at + LANES) * features], limit):
             return False
         name_rows(rows, 0, len(block))
         if len(screen.centres) > _FEW_CENTRES or features > _SHORT_ROW:
-            nearest, near, far = screen_block(screen, room, block, directions, rows, np.bool_(True))
-            is_settled = lanes_less(near, far) == _EVERY_LANE
+            nearest, upper, lower = screen_block(
+                screen, workspace, block, directions, rows, np.bool_(True)
+            )
+            is_decided = lanes_less(upper, lower) == _EVERY_LANE
             store(found, 0, nearest)
-        if not is_settled:
-            store(found, 0, measure_block(screen, room, block, rows)[0])
+        if not is_decided:
+            store(found, 0, measure_block(screen, workspace, block, rows)[0])
         for lane in range(len(block)):
             labels[np.uint64(at + lane)] = found[lane]
     return True

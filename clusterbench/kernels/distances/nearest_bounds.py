@@ -1,9 +1,10 @@
-"""The nearest centre in cheap arithmetic, with a proof or an admission of doubt.
+"""Each point's nearest centre, with the two bounds that Hamerly's algorithm keeps.
 
-`screen_block` and `measure_block` give each point of a block a centre, at most its distance to that
-centre (*near*), and at least its distance to any other (*far*). If far exceeds near, the centre is
-the one that `blocks.nearest_in_block` finds in float64. The screen works in float32 on few features
-and in `directions` on many; `measure_block` decides the close calls that it leaves.
+`screen_block` and `measure_block` give each point of a block a centre, an *upper* bound on its
+distance to that centre, and a *lower* bound on its distance to any other. If the lower exceeds the
+upper, the centre is the one that `blocks.nearest_in_block` finds in float64. The *screen* uses
+cheap arithmetic: float32 on few features, and `cosine_bounds` on many. `measure_block` uses
+float64, and decides the close calls that the screen leaves.
 """
 
 from typing import Any, NamedTuple
@@ -35,9 +36,9 @@ DISTANCE_ERROR = 2.0**-32
 TINY = 1e-150
 
 MANY_FEATURES = 32
-_SINGLE_UNIT = 2.0**-24
+_FLOAT32_UNIT = 2.0**-24
 # Outside these distances, squares leave the range of float32.
-_SINGLE_SMALLEST, _SINGLE_LARGEST = 1e-18, 1e18
+_FLOAT32_SMALLEST, _FLOAT32_LARGEST = 1e-18, 1e18
 _NO_DIRECTIONS = new_directions(0, 0)
 
 
@@ -46,16 +47,16 @@ class Screen(NamedTuple):
 
     centres: np.ndarray
     origin: np.ndarray
-    singles: np.ndarray
+    centres32: np.ndarray
     directions: Directions
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
     """What one thread needs to screen a block."""
 
     block: np.ndarray  # A vector for each feature.
-    single_block: np.ndarray
-    floors: np.ndarray  # A vector for each of the centres' directions, and one more.
+    block32: np.ndarray
+    lower_bounds: np.ndarray  # A vector for each of the centres' directions, and one more.
 
 
 def new_screen(k: int, typical: np.ndarray) -> Screen:
@@ -76,9 +77,9 @@ def directions_for(rows: int, features: int) -> Directions | None:
 
 
 @jit
-def new_room(screen: Screen) -> Room:
+def new_workspace(screen: Screen) -> Workspace:
     features = len(screen.origin)
-    return Room(
+    return Workspace(
         empty_vectors(features),
         empty_vectors(features).view(np.float32),
         empty_vectors(len(screen.directions.lengths) + 1),
@@ -89,9 +90,9 @@ def new_room(screen: Screen) -> Room:
 def place_centre(screen: Screen, centre: int, position: np.ndarray) -> None:
     for feature in range(len(position)):
         screen.centres[centre, feature] = position[feature]
-    if len(screen.singles):
+    if len(screen.centres32):
         for feature in range(len(position)):
-            screen.singles[centre, feature] = position[feature] - screen.origin[feature]
+            screen.centres32[centre, feature] = position[feature] - screen.origin[feature]
     else:
         encode(screen.directions, centre, screen.centres[centre], screen.origin)
 
@@ -99,56 +100,64 @@ def place_centre(screen: Screen, centre: int, position: np.ndarray) -> None:
 @helper
 def screen_block(
     screen: Screen,
-    room: Room,
+    workspace: Workspace,
     points: np.ndarray,
     directions: Directions | None,
     rows: np.ndarray,
-    first_sight: bool,
+    first_pass: bool,
 ) -> Any:
     """Screen the first `LANES` of `rows`, and start to fetch the next `LANES`, if any.
 
-    The points' `directions` are filled in at first sight.
+    The points' `directions` are filled in on the `first_pass`.
     """
     if directions is None:
-        fill_block(room.block, points, rows)
+        fill_block(workspace.block, points, rows)
         prefetch_rows(points, rows[LANES:])
-        return _screen_in_float32(screen, room)
-    if first_sight:
+        return _screen_in_float32(screen, workspace)
+    if first_pass:
         for row in rows[:LANES]:
             encode(directions, row, points[row], screen.origin)
     else:
         prefetch_rows(directions.words, rows[LANES:])
-    nearest, ceiling, floor = bound_block(
-        points, directions, rows, screen.centres, screen.directions, room.single_block, room.floors
+    nearest, upper, lower = bound_block(
+        points,
+        directions,
+        rows,
+        screen.centres,
+        screen.directions,
+        workspace.block32,
+        workspace.lower_bounds,
     )
-    return _widened(nearest, sqrt(ceiling), sqrt(floor), DISTANCE_ERROR, splat(4 * SHORTEST))
+    return _widened(nearest, sqrt(upper), sqrt(lower), DISTANCE_ERROR, splat(4 * SHORTEST))
 
 
 @helper
-def measure_block(screen: Screen, room: Room, points: np.ndarray, rows: np.ndarray) -> Any:
-    fill_block(room.block, points, rows)
-    nearest, _, to_first, to_second = nearest_in_block(room.block, screen.centres)
+def measure_block(
+    screen: Screen, workspace: Workspace, points: np.ndarray, rows: np.ndarray
+) -> Any:
+    fill_block(workspace.block, points, rows)
+    nearest, _, to_first, to_second = nearest_in_block(workspace.block, screen.centres)
     return _widened(nearest, sqrt(to_first), sqrt(to_second), DISTANCE_ERROR, splat(TINY))
 
 
 @helper
-def _screen_in_float32(screen: Screen, room: Room) -> Any:
-    """Overflow makes near infinite, which is doubt."""
+def _screen_in_float32(screen: Screen, workspace: Workspace) -> Any:
+    """Overflow makes the upper bound infinite, which leaves the point to `measure_block`."""
     origin, length = screen.origin, splat(np.float32(0))
     for feature in range(len(origin)):
-        values = cast(load(room.block, feature * LANES) - splat(origin[feature]), np.float32)
-        store(room.single_block, feature * LANES, values)
+        values = cast(load(workspace.block, feature * LANES) - splat(origin[feature]), np.float32)
+        store(workspace.block32, feature * LANES, values)
         length += abs(values)  # At least the Euclidean length, and quicker to find.
-    nearest, _, to_first, to_second = nearest_in_block(room.single_block, screen.singles)
-    near = cast(sqrt(to_first), np.float64)
-    far = minimum(cast(sqrt(to_second), np.float64), splat(_SINGLE_LARGEST))
+    nearest, _, to_first, to_second = nearest_in_block(workspace.block32, screen.centres32)
+    upper = cast(sqrt(to_first), np.float64)
+    lower = minimum(cast(sqrt(to_second), np.float64), splat(_FLOAT32_LARGEST))
     # Each feature adds a unit of rounding to the square, and so half a unit to the distance.
-    relative = (0.6 * len(origin) + 16) * _SINGLE_UNIT
+    relative = (0.6 * len(origin) + 16) * _FLOAT32_UNIT
     # Rounding moves the point by a unit of its length, and a centre by that and a unit of distance.
-    absolute = cast(length, np.float64) * splat(2.5 * _SINGLE_UNIT) + splat(_SINGLE_SMALLEST)
-    return _widened(cast(nearest, np.float64), near, far, relative, absolute)
+    absolute = cast(length, np.float64) * splat(2.5 * _FLOAT32_UNIT) + splat(_FLOAT32_SMALLEST)
+    return _widened(cast(nearest, np.float64), upper, lower, relative, absolute)
 
 
 @helper
-def _widened(nearest: Any, near: Any, far: Any, relative: float, absolute: Any) -> Any:
-    return nearest, near * splat(1 + relative) + absolute, far * splat(1 - relative) - absolute
+def _widened(nearest: Any, upper: Any, lower: Any, relative: float, absolute: Any) -> Any:
+    return nearest, upper * splat(1 + relative) + absolute, lower * splat(1 - relative) - absolute

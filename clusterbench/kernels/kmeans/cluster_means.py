@@ -1,4 +1,4 @@
-"""The sizes, means and costs of the clusters that some labels give."""
+"""The sizes, means and costs of the clusters that some labels give, and centres moved to means."""
 
 from typing import NamedTuple
 
@@ -10,25 +10,25 @@ from clusterbench.kernels.kmeans.running_sums import add_point, write_mean
 from clusterbench.kernels.runtime.jit import frozen, jit
 
 
-class Partition(NamedTuple):
+class ClusterMeans(NamedTuple):
     sizes: np.ndarray
     means: np.ndarray
     costs: np.ndarray
 
 
-def describe(points: np.ndarray, labels: np.ndarray, k: int) -> Partition:
+def describe(points: np.ndarray, labels: np.ndarray, k: int) -> ClusterMeans:
     """An empty cluster has zeros throughout."""
     features = points.shape[1]
-    partition = Partition(np.zeros(k, np.int64), np.zeros((k, features)), np.zeros(k))
-    _describe(frozen(points), frozen(labels, np.int32), np.zeros((k, 2, features + 1)), partition)
-    return partition
+    clusters = ClusterMeans(np.zeros(k, np.int64), np.zeros((k, features)), np.zeros(k))
+    _describe(frozen(points), frozen(labels, np.int32), np.zeros((k, 2, features + 1)), clusters)
+    return clusters
 
 
 @jit
 def _describe(
-    points: np.ndarray, labels: np.ndarray, sums: np.ndarray, partition: Partition
+    points: np.ndarray, labels: np.ndarray, sums: np.ndarray, clusters: ClusterMeans
 ) -> None:
-    sizes, means, costs = partition
+    sizes, means, costs = clusters
     for row, cluster in enumerate(labels):
         add_point(sums[cluster], points[row], 1.0)
         sizes[cluster] += 1

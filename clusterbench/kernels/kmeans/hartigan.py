@@ -64,7 +64,7 @@ def _sweep(
     masses: np.ndarray,
     means: np.ndarray,
 ) -> float:
-    """Make each transfer that pays. `nearest.first` holds the labels, and `second` the rivals."""
+    """Make each transfer that pays. A point may go from `nearest.first` to `nearest.second`."""
     total = 0.0
     for row in rows:
         point, weight = points[row], weight_of(weights, row)

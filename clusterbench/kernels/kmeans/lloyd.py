@@ -1,13 +1,13 @@
 """Lloyd's algorithm, exact, for every k-means variant.
 
-The invariant is in `lloyd_state`, and the two steps are in `lloyd_assign` and `lloyd_update`.
+`lloyd_state` explains Hamerly's bounds, and the two steps are `lloyd_assign` and `lloyd_update`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.distances.nearest_bounds import new_room
+from clusterbench.kernels.distances.nearest_bounds import new_workspace
 from clusterbench.kernels.kmeans.lloyd_assign import BATCH, assign
 from clusterbench.kernels.kmeans.lloyd_state import (
     COSTING,
@@ -15,7 +15,7 @@ from clusterbench.kernels.kmeans.lloyd_state import (
     STAGE,
     START,
     STARTING,
-    Run,
+    LloydRun,
     Scratch,
     chunk_count,
     new_run,
@@ -31,7 +31,7 @@ from clusterbench.kernels.runtime.threads import map_ranges
 MAX_ITER = 10_000
 
 
-class Clustering(NamedTuple):
+class KMeansResult(NamedTuple):
     """Each label is the point's nearest centre. The cost is measured from the clusters' means,
     which are the centres unless `max_iter` or `tol` cut the run short.
     """
@@ -50,7 +50,7 @@ def lloyd(
     max_iter: int = MAX_ITER,
     tol: float = 0.0,
     moving: np.ndarray | None = None,
-) -> Clustering:
+) -> KMeansResult:
     """Iterate from `centres` until no label changes; that last pass is counted.
 
     Stop sooner after `max_iter` iterations, or once the centres' squared shifts add up to under
@@ -60,7 +60,7 @@ def lloyd(
     points but stay where they are. Nothing is validated, and no argument is changed.
     """
     run = _finish(new_run(points, centres[np.newaxis], weights, max_iter, tol, moving))
-    return Clustering(
+    return KMeansResult(
         run.labels, run.screen.centres, int(run.progress[PASSES]), float(run.costs[0])
     )
 
@@ -72,7 +72,7 @@ def cheapest_lloyd(
     weights: np.ndarray | None = None,
     max_iter: int = MAX_ITER,
     tol: float = 0.0,
-) -> tuple[Clustering, np.ndarray]:
+) -> tuple[KMeansResult, np.ndarray]:
     """The cheapest result of `lloyd` from several starts (the first, if tied), and its start."""
 
     def costs(first: int, stop: int) -> np.ndarray:
@@ -91,7 +91,7 @@ def cheapest_lloyd(
     return min(results, key=lambda result: result[0].cost)
 
 
-def _finish(run: Run) -> Run:
+def _finish(run: LloydRun) -> LloydRun:
     chunks = len(run.chunk_costs)
     run_rounds(
         _work_on_chunks, run, chunks, pass_steps(len(run.points), *run.means.shape) // chunks
@@ -100,11 +100,13 @@ def _finish(run: Run) -> Run:
 
 
 @jit
-def _work_on_chunks(run: Run, schedule: np.ndarray, first_chunk: int, most_chunks: int) -> bool:
+def _work_on_chunks(
+    run: LloydRun, schedule: np.ndarray, first_chunk: int, most_chunks: int
+) -> bool:
     n, chunks = len(run.points), len(run.chunk_costs)
     scratch = Scratch(
         rows=np.empty(BATCH + 2 * LANES, np.uint32),
-        room=new_room(run.screen),
+        workspace=new_workspace(run.screen),
         lanes=empty_vectors(np.int64(3)),
         shifts=np.empty(len(run.means)),
     )
@@ -130,7 +132,7 @@ def _work_on_chunks(run: Run, schedule: np.ndarray, first_chunk: int, most_chunk
 
 
 @helper
-def _record_cost(run: Run) -> None:
+def _record_cost(run: LloydRun) -> None:
     total = 0.0
     for cost in run.chunk_costs:
         total += cost

@@ -1,7 +1,7 @@
 """Lloyd's assignment step, for one chunk of points.
 
-It has three sieves. The bounds pass over the safe points; the screen settles those whose gap
-exceeds all its rounding; float64 decides the close calls that are left.
+Hamerly's bounds skip the points that cannot change cluster. The rest are screened in cheap
+arithmetic, which decides those whose gap exceeds all its rounding. float64 decides the close calls.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from clusterbench.kernels.distances.nearest_bounds import measure_block, screen_
 from clusterbench.kernels.kmeans.lloyd_state import (
     ADDITION_ERROR,
     PASSES,
-    Run,
+    LloydRun,
     Scratch,
     count_point,
 )
@@ -21,7 +21,7 @@ BATCH = 4096
 
 
 @helper
-def assign(run: Run, scratch: Scratch, chunk: int, start: int, stop: int) -> None:
+def assign(run: LloydRun, scratch: Scratch, chunk: int, start: int, stop: int) -> None:
     rows, labels, safe_until, drift = scratch.rows, run.labels, run.safe_until, run.drift
     first_pass = run.progress[PASSES] == 0
     for batch in range(start, stop, BATCH):
@@ -31,27 +31,27 @@ def assign(run: Run, scratch: Scratch, chunk: int, start: int, stop: int) -> Non
             unsafe += np.uint64(first_pass or safe_until[row] <= drift[np.uint32(labels[row])])
         left = np.int64(unsafe)
         for exact in (False, True):
-            left = _settle(run, scratch, chunk, left, exact)
+            left = _assign_rows(run, scratch, chunk, left, exact)
 
 
 @helper
-def _settle(run: Run, scratch: Scratch, chunk: int, count: int, exact: bool) -> int:
+def _assign_rows(run: LloydRun, scratch: Scratch, chunk: int, count: int, exact: bool) -> int:
     """Assign the first `count` of `scratch.rows`. Leave the close calls there, and count them."""
     rows, lanes, labels, reach = scratch.rows, scratch.lanes, run.labels, run.reach[chunk]
-    screen, room, first_pass = run.screen, scratch.room, run.progress[PASSES] == 0
+    screen, workspace, first_pass = run.screen, scratch.workspace, run.progress[PASSES] == 0
     for spare in range(count, count + 2 * LANES):
         rows[spare] = rows[0]
     left = 0
     for at in range(0, count, LANES):
         if exact:
-            nearest, near, far = measure_block(screen, room, run.points, rows[at:])
+            nearest, upper, lower = measure_block(screen, workspace, run.points, rows[at:])
         else:
-            nearest, near, far = screen_block(
-                screen, room, run.points, run.directions, rows[at:], first_pass
+            nearest, upper, lower = screen_block(
+                screen, workspace, run.points, run.directions, rows[at:], first_pass
             )
         store(lanes, 0, nearest)
-        store(lanes, LANES, far - near)
-        store(lanes, 2 * LANES, far + near)
+        store(lanes, LANES, lower - upper)
+        store(lanes, 2 * LANES, lower + upper)
         for lane in range(min(LANES, count - at)):
             row, cluster = rows[np.uint64(at + lane)], np.uint32(lanes[lane])
             gap = lanes[LANES + lane]

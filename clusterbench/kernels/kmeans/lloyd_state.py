@@ -1,10 +1,14 @@
-"""The state of Lloyd's algorithm, and the invariant that lets a pass skip most points.
+"""The state of Lloyd's algorithm, with Hamerly's bounds, which let a pass skip most points.
 
-A point's *gap* is how much nearer its centre is than any other (after Hamerly, Making k-means even
-faster, 2010). When the centres move, the gaps in a cluster shrink by at most its own centre's shift
-plus the largest shift of another; `drift` adds these up. A point cannot change cluster until that
-drift gets to its `safe_until`: the gap plus the drift when the gap was measured. All rounding goes
-against safety, so a tie is always measured again.
+Hamerly (Making k-means even faster, 2010) keeps for each point an upper bound on the distance to
+its centre, and a lower bound on the distance to any other. While the lower is above the upper, the
+label cannot change. When the centres move, the upper bound grows by its own centre's shift, and the
+lower one falls by the largest shift of another.
+
+Only the *gap*, lower minus upper, matters, and it shrinks alike for all the points of a cluster. So
+no pass updates the bounds: `drift` adds up each cluster's shrinkage, and a point is measured again
+once that reaches its `safe_until`, which is its gap plus the drift when it was last measured.
+Rounding always narrows the gap, so a tie is always measured again.
 """
 
 from typing import NamedTuple
@@ -13,19 +17,24 @@ import numpy as np
 
 from clusterbench.kernels.arrays.weights import as_weights, weight_of
 from clusterbench.kernels.distances.cosine_bounds import Directions
-from clusterbench.kernels.distances.nearest_bounds import Room, Screen, directions_for, new_screen
+from clusterbench.kernels.distances.nearest_bounds import (
+    Screen,
+    Workspace,
+    directions_for,
+    new_screen,
+)
 from clusterbench.kernels.kmeans.running_sums import add_point
 from clusterbench.kernels.runtime.jit import frozen, frozen_floats, helper
 
 # The relative allowance for rounding in one addition.
 ADDITION_ERROR = 2.0**-50
 
-# The slots of `Run.progress`, and the stages that each start goes through.
+# The slots of `LloydRun.progress`, and the stages that each start goes through.
 STAGE, START, PASSES = range(3)
 STARTING, ITERATING, LAST_PASS, COSTING = range(4)
 
 
-class Run(NamedTuple):
+class LloydRun(NamedTuple):
     points: np.ndarray
     weights: np.ndarray
     max_iter: int
@@ -36,7 +45,7 @@ class Run(NamedTuple):
     costs: np.ndarray
     # For each point.
     labels: np.ndarray
-    safe_until: np.ndarray
+    safe_until: np.ndarray  # Hamerly's bounds, as one number.
     directions: Directions | None
     # For each cluster.
     moving: np.ndarray
@@ -48,16 +57,16 @@ class Run(NamedTuple):
     sums: np.ndarray
     sizes: np.ndarray  # Points of positive weight.
     changed: np.ndarray
-    reach: np.ndarray  # At least twice any member's distance, plus what is left of its gap.
+    reach: np.ndarray  # At least upper + lower bound for any member: no farther centre matters.
     # For each chunk.
     chunk_costs: np.ndarray
 
 
 class Scratch(NamedTuple):
-    """One thread's working room."""
+    """One thread's working memory."""
 
     rows: np.ndarray
-    room: Room
+    workspace: Workspace
     lanes: np.ndarray  # Three vectors, to be read lane by lane.
     shifts: np.ndarray
 
@@ -69,10 +78,10 @@ def new_run(
     max_iter: int,
     tol: float,
     moving: np.ndarray | None,
-) -> Run:
+) -> LloydRun:
     n, (runs, k, features) = len(points), starts.shape
     chunks = chunk_count(n, k, features)
-    return Run(
+    return LloydRun(
         frozen_floats(points),
         as_weights(weights),
         min(int(max_iter), 2**62),
@@ -110,7 +119,7 @@ def chunk_count(n: int, k: int, features: int) -> int:
 
 
 @helper
-def count_point(run: Run, chunk: int, row: int, cluster: int, sign: float) -> None:
+def count_point(run: LloydRun, chunk: int, row: int, cluster: int, sign: float) -> None:
     """Count a point into a cluster, or with a sign of −1 out of it."""
     weight = weight_of(run.weights, row)
     if run.moving[cluster]:

@@ -14,11 +14,17 @@ from clusterbench.kernels.kmeans.lloyd_state import (
     PASSES,
     STAGE,
     START,
-    Run,
+    LloydRun,
     Scratch,
     count_point,
 )
-from clusterbench.kernels.kmeans.running_sums import add_point, clear, magnitudes, pour, write_mean
+from clusterbench.kernels.kmeans.running_sums import (
+    add_point,
+    clear,
+    drain_into,
+    magnitudes,
+    write_mean,
+)
 from clusterbench.kernels.runtime.jit import helper
 from clusterbench.kernels.runtime.simd import LANES, load, maximum, splat, store, where_less
 
@@ -29,7 +35,7 @@ _CANCELLATION = 2.0**-32
 
 
 @helper
-def begin(run: Run) -> None:
+def begin(run: LloydRun) -> None:
     """Set the run to its next start."""
     for cluster in range(len(run.means)):
         place_centre(run.screen, cluster, run.starts[run.progress[START], cluster])
@@ -42,7 +48,7 @@ def begin(run: Run) -> None:
 
 
 @helper
-def update(run: Run, scratch: Scratch) -> None:
+def update(run: LloydRun, scratch: Scratch) -> None:
     """Move the centres to the means, or go on to the cost if the run is over."""
     changed = _gather(run)
     refilled = _refill_empty(run)
@@ -69,7 +75,7 @@ def update(run: Run, scratch: Scratch) -> None:
 
 
 @helper
-def _gather(run: Run) -> bool:
+def _gather(run: LloydRun) -> bool:
     """Add the chunks' changes to the totals, in a fixed order. True if there were any."""
     changed = False
     for chunk in range(len(run.chunk_costs)):
@@ -77,7 +83,7 @@ def _gather(run: Run) -> bool:
             run.reach[-1, cluster] = max(run.reach[-1, cluster], run.reach[chunk, cluster])
             run.reach[chunk, cluster] = 0.0
             if run.changed[chunk, cluster]:
-                pour(run.sums[chunk, cluster], run.sums[-1, cluster])
+                drain_into(run.sums[chunk, cluster], run.sums[-1, cluster])
                 run.sizes[-1, cluster] += run.sizes[chunk, cluster]
                 run.sizes[chunk, cluster] = 0
                 run.changed[chunk, cluster] = False
@@ -86,11 +92,13 @@ def _gather(run: Run) -> bool:
 
 
 @helper
-def _refill_empty(run: Run) -> bool:
+def _refill_empty(run: LloydRun) -> bool:
     """Give each empty cluster the farthest point that another can spare. True if any got one."""
     sizes, labels, totals = run.sizes[-1], run.labels, len(run.chunk_costs)
     points, centres = run.points, run.screen.centres
-    negated = run.safe_until  # Borrowed for distances; negative, they leave every point unsafe.
+    negated = (
+        run.safe_until
+    )  # Reused for distances. Being negative, they void every point's bounds.
     measured = refilled = False
     for cluster in range(len(sizes)):
         if sizes[cluster] > 0 or not run.moving[cluster]:
@@ -111,7 +119,7 @@ def _refill_empty(run: Run) -> bool:
 
 
 @helper
-def _take_mean(run: Run, cluster: int) -> None:
+def _take_mean(run: LloydRun, cluster: int) -> None:
     sums, mean = run.sums[-1, cluster], run.means[cluster]
     if run.sizes[-1, cluster] == 0 or not run.moving[cluster]:
         for feature in range(len(mean)):
@@ -130,8 +138,8 @@ def _take_mean(run: Run, cluster: int) -> None:
 
 
 @helper
-def _add_drift(run: Run, scratch: Scratch) -> None:
-    """Charge each cluster for the shifts that can have narrowed its points' gaps.
+def _add_drift(run: LloydRun, scratch: Scratch) -> None:
+    """Update Hamerly's bounds: add to each cluster's drift the shifts that can narrow its gaps.
 
     By the triangle inequality, a centre beyond a cluster's reach leaves all its gaps standing.
     """
@@ -147,13 +155,15 @@ def _add_drift(run: Run, scratch: Scratch) -> None:
         nearby = splat(largest)
         if use_reach:
             name_rows(scratch.rows, at, k)
-            fill_block(scratch.room.block, centres, scratch.rows)
+            fill_block(scratch.workspace.block, centres, scratch.rows)
             for lane in range(LANES):
                 lanes[lane] = (reach[scratch.rows[lane]] * (1 + DISTANCE_ERROR) + TINY) ** 2
             nearby, limit = splat(0.0), load(lanes, 0)
             for other in range(k):
                 if shifts[other] > 0:
-                    apart, _ = distances_to_pair(scratch.room.block, centres[other], centres[other])
+                    apart, _ = distances_to_pair(
+                        scratch.workspace.block, centres[other], centres[other]
+                    )
                     shift = where_less(apart, limit, splat(shifts[other]), splat(0.0))
                     nearby = maximum(nearby, shift)
         store(lanes, 0, nearby)

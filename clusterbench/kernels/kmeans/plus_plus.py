@@ -24,7 +24,7 @@ _SEGMENT = 16 * LANES
 
 
 class Seeding(NamedTuple):
-    """A round is one pass: it takes in the last centre chosen, and tries out the next ones."""
+    """A round is one pass: it adds the last centre chosen, and tries candidates for the next."""
 
     points: np.ndarray
     weights: np.ndarray
@@ -33,8 +33,8 @@ class Seeding(NamedTuple):
     rounds: np.ndarray  # How many are over.
     chunks: int
     blocks: np.ndarray  # The points, transposed once, in their own float type.
-    distances: np.ndarray  # Squared, to the nearest centre taken in; zero past the last point.
-    on_trial: np.ndarray  # The row last chosen, then the candidates.
+    distances: np.ndarray  # Squared, to the nearest centre added; zero past the last point.
+    candidates: np.ndarray  # Their rows, after the row last chosen.
     positions: np.ndarray  # Of those rows, in float64.
     costs: np.ndarray  # With each of those as a centre, by segment.
 
@@ -65,7 +65,7 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
         chunks=chunks,
         blocks=empty_vectors(-(-blocks * features * points.itemsize // 8)).view(points.dtype),
         distances=empty_vectors(blocks),
-        on_trial=np.full(trials + 1, chosen[0, 0]),
+        candidates=np.full(trials + 1, chosen[0, 0]),
         positions=np.full((trials + 1, features), points[chosen[0, 0]], float),
         costs=np.empty((segments, trials + 1)),
     )
@@ -77,18 +77,18 @@ def d2_sample(points: np.ndarray, weights: np.ndarray | None, draws: np.ndarray)
 def _work_on_chunks(
     seeding: Seeding, schedule: np.ndarray, first_chunk: int, most_chunks: int
 ) -> bool:
-    totals, rows = empty_vectors(len(seeding.on_trial) + 1), np.empty(LANES, np.int64)
+    totals, rows = empty_vectors(len(seeding.candidates) + 1), np.empty(LANES, np.int64)
     segments, chunks = len(seeding.costs), seeding.chunks
     for _ in range(most_chunks):
         chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         first_centre = seeding.rounds[0] % seeding.chosen.shape[1] == 0
-        tried = 1 if first_centre else len(seeding.on_trial)
+        tried = 1 if first_centre else len(seeding.candidates)
         for segment in range(segments * chunk // chunks, segments * (chunk + 1) // chunks):
             if first_centre:
                 _clear(seeding, segment, rows)
-            _try_out(seeding, segment, tried, totals)
+            _try_candidates(seeding, segment, tried, totals)
         if was_last(schedule):
             end_round(schedule, _choose(seeding, tried, totals))
     return True
@@ -113,8 +113,8 @@ def _clear(seeding: Seeding, segment: int, rows: np.ndarray) -> None:
 
 
 @helper
-def _try_out(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> None:
-    """Take in the first row on trial, and find the segment's cost with each of `tried` rows."""
+def _try_candidates(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> None:
+    """Add the last centre chosen, and find the segment's cost with each of `tried` rows."""
     positions, features = seeding.positions, seeding.points.shape[1]
     for trial in range(tried + 1):
         store(totals, trial * LANES, splat(0.0))
@@ -138,8 +138,8 @@ def _try_out(seeding: Seeding, segment: int, tried: int, totals: np.ndarray) -> 
 
 @helper
 def _choose(seeding: Seeding, tried: int, totals: np.ndarray) -> bool:
-    """Keep the best row on trial, and draw the next candidates. False after the last centre."""
-    costs, on_trial, chosen = seeding.costs, seeding.on_trial, seeding.chosen
+    """Keep the best candidate, and draw the next candidates. False after the last centre."""
+    costs, candidates, chosen = seeding.costs, seeding.candidates, seeding.chosen
     start, centre = divmod(seeding.rounds[0], chosen.shape[1])
     seeding.rounds[0] += 1
     best, lowest = min(1, tried - 1), np.inf
@@ -149,19 +149,19 @@ def _choose(seeding: Seeding, tried: int, totals: np.ndarray) -> bool:
             cost += costs[segment, trial]
         if cost < lowest:
             best, lowest = trial, cost
-    chosen[start, centre] = on_trial[best]
-    _put_on_trial(seeding, np.int64(0), on_trial[best])
+    chosen[start, centre] = candidates[best]
+    _set_candidate(seeding, np.int64(0), candidates[best])
     if centre + 1 < chosen.shape[1]:
         for trial, draw in enumerate(seeding.draws[start, centre + 1]):
-            _put_on_trial(seeding, trial + 1, _row_at(seeding, best, draw * lowest, totals))
+            _set_candidate(seeding, trial + 1, _row_at(seeding, best, draw * lowest, totals))
     elif start + 1 < len(chosen):
-        _put_on_trial(seeding, np.int64(0), chosen[start + 1, 0])
+        _set_candidate(seeding, np.int64(0), chosen[start + 1, 0])
     return seeding.rounds[0] < chosen.size
 
 
 @helper
-def _put_on_trial(seeding: Seeding, trial: int, row: int) -> None:
-    seeding.on_trial[trial] = row
+def _set_candidate(seeding: Seeding, trial: int, row: int) -> None:
+    seeding.candidates[trial] = row
     for feature, value in enumerate(seeding.points[row]):
         seeding.positions[trial, feature] = value
 
@@ -177,7 +177,7 @@ def _row_at(seeding: Seeding, best: int, target: float, lanes: np.ndarray) -> in
             if target < cost:
                 break
             target -= cost
-    # The next pass takes in the centre just chosen, so each block is measured here as it comes.
+    # The next pass adds the centre just chosen, so each block is measured here as it comes.
     (row, stop), centre = _ends(seeding, segment), seeding.positions[0]
     for at in range(row, stop, LANES):
         to_centre, _ = distances_to_pair(seeding.blocks[at * len(centre) :], centre, centre)

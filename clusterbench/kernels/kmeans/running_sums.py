@@ -42,7 +42,7 @@ def add_point(sums: np.ndarray, point: np.ndarray, weight: float) -> None:
 
 
 @helper
-def pour(source: np.ndarray, sums: np.ndarray) -> None:
+def drain_into(source: np.ndarray, sums: np.ndarray) -> None:
     """Add `source` to `sums`, and leave it empty."""
     for column in range(sums.shape[1]):
         _add(sums, column, source[0, column], source[1, column])

@@ -5,12 +5,12 @@ import numpy as np
 from clusterbench.kernels.arrays.weights import as_weights, weight_of
 from clusterbench.kernels.distances.euclidean import squared_distance
 from clusterbench.kernels.distances.nearest import nearest_two
-from clusterbench.kernels.kmeans.lloyd import Clustering
+from clusterbench.kernels.kmeans.lloyd import KMeansResult
 from clusterbench.kernels.runtime.jit import frozen, jit
 
 
 def draw_members(
-    points: np.ndarray, weights: np.ndarray | None, clustering: Clustering, draws: np.ndarray
+    points: np.ndarray, weights: np.ndarray | None, clustering: KMeansResult, draws: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cluster's cost about its centre, and one of its rows, drawn in proportion to its cost.
 

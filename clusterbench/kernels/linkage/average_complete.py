@@ -1,7 +1,7 @@
 """Average and complete linkage by the nearest-neighbour chain, on one copy of all the distances.
 
 SciPy's `linkage` does the same, and settles ties alike, but it works on a second copy and cannot be
-interrupted. `ward_linkage.py` explains the chain.
+interrupted. `ward.py` explains the chain.
 """
 
 from functools import partial

@@ -2,8 +2,8 @@
 tree, 2010). Each round, every component finds its first edge out and takes it.
 
 A point's nearest point in another component only gets farther as components grow. So the one that
-it found stays right until the two are joined, and after that its distance is a floor: a point whose
-floor is above an edge that its component already has need not search.
+it found stays right until the two are joined, and after that its distance is a lower bound: a
+point need not search if that is above an edge that its component already has.
 """
 
 from typing import Any, NamedTuple
@@ -13,22 +13,27 @@ import numpy as np
 from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.runtime.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.runtime.simd import LANES, empty_vectors, load, store
-from clusterbench.kernels.spanning_trees.boruvka_search import DEEPEST, LISTED, Walk, first_edges
+from clusterbench.kernels.spanning_trees.boruvka_search import (
+    MAX_DEPTH,
+    MAX_LISTED,
+    Walk,
+    first_edges,
+)
 from clusterbench.kernels.spanning_trees.boruvka_state import (
     Search,
     fill_node,
     new_search,
     open_round,
-    review_leaf,
+    update_leaf,
 )
 from clusterbench.kernels.spanning_trees.edges import Edges, empty_edges, join_components
 from clusterbench.kernels.spanning_trees.kdtree import LEAF
 
 # The slots of `Forest.counts`.
-_COMPONENTS, _EDGES, _ROUND, _RESTING, _SEARCHING = range(5)
-# The threads work in shifts: one to review the leaves, and then as many as a round's search takes.
-# In each a chunk stops after about this many steps, so that Ctrl-C is heard.
-_SHIFT_STEPS = 2**22
+_COMPONENTS, _EDGES, _ROUND, _SKIPPED, _SEARCHING = range(5)
+# A round has phases: one to update the leaves, and then as many as its search takes. In each
+# phase a chunk stops after about this many steps, so that Ctrl-C is heard.
+_PHASE_STEPS = 2**22
 
 
 class Forest(NamedTuple):
@@ -42,7 +47,7 @@ class Forest(NamedTuple):
     # Room for `join_components`.
     spare: np.ndarray
     budget: float
-    shift_pairs: float
+    phase_pairs: float
 
 
 def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[Edges, np.ndarray]:
@@ -62,9 +67,9 @@ def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[E
         pairs=np.zeros(chunks, np.int64),
         spare=np.empty((3, count), np.int32),
         budget=float(budget),
-        shift_pairs=min(budget / chunks / 32, _SHIFT_STEPS / points.shape[1]),
+        phase_pairs=min(budget / chunks / 32, _PHASE_STEPS / points.shape[1]),
     )
-    run_rounds(_work_on_chunks, forest, chunks, _SHIFT_STEPS + LANES * points.size)
+    run_rounds(_work_on_chunks, forest, chunks, _PHASE_STEPS + LANES * points.size)
     left = np.zeros(n, np.int32)
     if forest.counts[_COMPONENTS] > 1:
         left[forest.search.tree.row] = forest.search.component
@@ -77,14 +82,14 @@ def _work_on_chunks(
 ) -> bool:
     features, lanes = forest.search.points.shape[1], empty_vectors(np.int64(2))
     walk = Walk(
-        asking=np.empty(LANES, np.uint32),
+        queries=np.empty(LANES, np.uint32),
         own=np.empty(LANES, np.int32),
         block=empty_vectors(features),
-        rough_block=empty_vectors(features).view(np.float32),
-        stack=np.empty(DEEPEST, np.uint32),
-        to_stack=empty_vectors(np.int64(DEEPEST)).view(np.float32),
-        listed=np.empty(LISTED + LANES, np.uint32),
-        to_listed=empty_vectors(np.int64(LISTED + LANES)).view(np.float32),
+        block32=empty_vectors(features).view(np.float32),
+        stack=np.empty(MAX_DEPTH, np.uint32),
+        to_stack=empty_vectors(np.int64(MAX_DEPTH)).view(np.float32),
+        listed=np.empty(MAX_LISTED + LANES, np.uint32),
+        to_listed=empty_vectors(np.int64(MAX_LISTED + LANES)).view(np.float32),
     )
     for _ in range(most_chunks):
         chunk = claim(schedule, first_chunk)
@@ -93,62 +98,62 @@ def _work_on_chunks(
         if forest.counts[_SEARCHING]:
             _search_chunk(forest, walk, lanes, chunk)
         else:
-            _review_chunk(forest, chunk)
+            _update_chunk(forest, chunk)
         if was_last(schedule):
-            end_round(schedule, _end_shift(forest))
+            end_round(schedule, _end_phase(forest))
     return True
 
 
 @helper
-def _review_chunk(forest: Forest, chunk: int) -> None:
+def _update_chunk(forest: Forest, chunk: int) -> None:
     right, chunks = forest.search.tree.right, len(forest.done)
     for node in range(len(right) * chunk // chunks, len(right) * (chunk + 1) // chunks):
         if forest.counts[_ROUND] == 1:
             fill_node(forest.search, np.uint32(node))
         if right[node] == LEAF:
-            review_leaf(forest.search, np.uint32(node))
+            update_leaf(forest.search, np.uint32(node))
     forest.done[chunk] = forest.pairs[chunk] = 0
 
 
 @helper
 def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> None:
     """Go on searching for the points that need it, a vector of them at a time."""
-    search, asking, stop = forest.search, walk.asking, forest.starts[chunk + 1]
-    component, bound = search.component, search.bound
+    search, queries, stop = forest.search, walk.queries, forest.starts[chunk + 1]
+    component, bound = search.component, search.upper_bound
     place, pairs = np.uint32(forest.starts[chunk] + forest.done[chunk]), 0
-    while pairs <= forest.shift_pairs:
+    while pairs <= forest.phase_pairs:
         count = 0
         while count < LANES and place < stop:
-            asking[np.uint32(count)] = place
-            could_win = search.floor[place] <= bound[np.uint32(component[place])]
+            queries[np.uint32(count)] = place
+            could_win = search.lower_bound[place] <= bound[np.uint32(component[place])]
             count += could_win & (search.neighbour[place] == place)
             place = np.uint32(place + 1)
         if count == 0:
             break
         for lane in range(LANES):
-            asking[lane] = asking[np.uint32(min(lane, count - 1))]
-            own = walk.own[lane] = component[asking[lane]]
+            queries[lane] = queries[np.uint32(min(lane, count - 1))]
+            own = walk.own[lane] = component[queries[lane]]
             lanes[lane] = bound[np.uint32(own)]
-        best, nearest, steps = first_edges(search, walk, load(lanes, 0), asking[count // 2])
+        best, nearest, steps = first_edges(search, walk, load(lanes, 0), queries[count // 2])
         pairs += steps * LANES
         store(lanes, 0, best)
         store(lanes, LANES, nearest)
         for lane in range(count):
             own, squared = np.uint32(walk.own[lane]), lanes[lane]
-            search.floor[asking[lane]] = squared
+            search.lower_bound[queries[lane]] = squared
             if lanes[LANES + lane] < np.inf:
-                search.neighbour[asking[lane]] = lanes[LANES + lane]
+                search.neighbour[queries[lane]] = lanes[LANES + lane]
                 bound[own] = min(bound[own], squared)
     forest.done[chunk] = place - forest.starts[chunk]
     forest.pairs[chunk] += pairs
 
 
 @helper
-def _end_shift(forest: Forest) -> Any:
-    """Whether to go on."""
+def _end_phase(forest: Forest) -> Any:
+    """What one thread does between two phases. Returns whether to go on."""
     counts, n = forest.counts, len(forest.search.points)
     if not counts[_SEARCHING]:
-        counts[_RESTING], counts[_SEARCHING] = open_round(forest.search, counts[_COMPONENTS]), True
+        counts[_SKIPPED], counts[_SEARCHING] = open_round(forest.search, counts[_COMPONENTS]), True
         return True
     done = pairs = 0
     for chunk in range(len(forest.done)):
@@ -163,14 +168,14 @@ def _end_shift(forest: Forest) -> Any:
 @helper
 def _take_edges(forest: Forest) -> None:
     search, row, edges, counts = forest.search, forest.search.tree.row, forest.edges, forest.counts
-    found = Edges(search.floor, search.place, search.neighbour)
-    room = search.bound[: counts[_COMPONENTS]]
-    taken = join_components(found, row, search.component, counts[_RESTING], room, forest.spare)
+    found = Edges(search.lower_bound, search.place, search.neighbour)
+    room = search.upper_bound[: counts[_COMPONENTS]]
+    taken = join_components(found, row, search.component, counts[_SKIPPED], room, forest.spare)
     for at in range(taken):
         edge, place = np.uint32(counts[_EDGES] + at), np.uint32(forest.spare[0, at])
-        edges.squared[edge], edges.one[edge] = search.floor[place], row[place]
+        edges.squared[edge], edges.one[edge] = search.lower_bound[place], row[place]
         edges.other[edge] = row[np.uint32(search.neighbour[place])]
     counts[_EDGES] += taken
     counts[_COMPONENTS] -= taken
     for part in range(counts[_COMPONENTS]):
-        search.size[part], search.bound[part] = 0, np.inf
+        search.size[part], search.upper_bound[part] = 0, np.inf

@@ -1,8 +1,8 @@
 """A vector of points walk a kd-tree together, each to find its first edge out of its component.
 
-The walk goes by rough lengths, and only lists the points that pass some lane's limit. Those that
+The walk goes by float32 lengths, and only lists the points that pass some lane's limit. Those that
 still do at the end are measured. If the list fills up, or the limits are mostly slack, float32 is
-too *blurred* here: from then on each leaf is measured at once, and nodes must pass an exact test.
+too coarse here: from then on each leaf is measured at once, and nodes must pass an exact test.
 """
 
 from typing import Any, NamedTuple
@@ -32,19 +32,19 @@ from clusterbench.kernels.spanning_trees.float32_positions import SLACK_SHARE, F
 from clusterbench.kernels.spanning_trees.kdtree import LEAF
 
 # The tree is no deeper than log(2**31) / log(32 / 31), as each cut takes off a 32nd at least.
-DEEPEST = 700
-LISTED = 256
+MAX_DEPTH = 700
+MAX_LISTED = 256
 # (a + b)² ≤ a² × (1 + m) + b² × (1 + 1 / m) for any m, so a limit needs no square root.
 _MARGIN = 2.0**-7
 
 
 class Walk(NamedTuple):
-    # For each lane: its place, its component, and its position, exact and rough.
-    asking: np.ndarray
+    # For each lane: its place, its component, and its position, in float64 and float32.
+    queries: np.ndarray
     own: np.ndarray
     block: np.ndarray
-    rough_block: np.ndarray
-    # The nodes that wait and the places that are listed, each with a vector of rough lengths.
+    block32: np.ndarray
+    # The nodes that wait and the places that are listed, each with a vector of float32 lengths.
     stack: np.ndarray
     to_stack: np.ndarray
     listed: np.ndarray
@@ -52,71 +52,71 @@ class Walk(NamedTuple):
 
 
 @helper
-def first_edges(search: Search, walk: Walk, best: Any, guide: int) -> Any:
+def first_edges(search: Search, walk: Walk, best: Any, leader: int) -> Any:
     """Each lane's first edge out, if one is no longer than `best`.
 
     Return its squared length, the place at its end or infinity, and the work done. The walk takes
-    the `guide` point's side of each cut first.
+    the `leader` point's side of each cut first.
     """
     tree, scale = search.tree, splat(search.frame.scale)
-    fill_block(walk.block, search.points, walk.asking)
-    fill_block(walk.rough_block, search.rough, walk.asking)
-    gain, loss = _allowance(search.frame, walk.rough_block)
+    fill_block(walk.block, search.points, walk.queries)
+    fill_block(walk.block32, search.points32, walk.queries)
+    gain, loss = _allowance(search.frame, walk.block32)
     limit = multiply_add(cast(best * scale * scale, np.float32), gain, loss)
 
-    # The mixed nodes that hold the guide are hardly ever skipped, so they are not tested.
+    # The mixed nodes that hold the leader are hardly ever skipped, so they are not tested.
     node, depth, steps = np.uint32(0), np.uint64(0), 0
     while search.shared[node] == NONE and tree.right[node] != LEAF:
         left, right = np.uint32(node + 1), np.uint32(tree.right[node])
-        node, far = (right, left) if guide >= tree.start[right] else (left, right)
+        node, far = (right, left) if leader >= tree.start[right] else (left, right)
         depth = _push(search, walk, limit, far, depth)
         steps += 2
     depth = _push(search, walk, limit, node, depth)
 
     best_row = nearest = splat(np.inf)
-    count, blurred = np.uint64(0), False
+    count, too_coarse = np.uint64(0), False
     while depth or count:
-        if not depth or count >= (1 if blurred else LISTED):
+        if not depth or count >= (1 if too_coarse else MAX_LISTED):
             best, best_row, nearest = _measure(search, walk, count, limit, best, best_row, nearest)
-            count, blurred = np.uint64(0), True
+            count, too_coarse = np.uint64(0), True
             continue
         depth -= np.uint64(1)
         node = walk.stack[depth]
         if not lanes_less(load(walk.to_stack, depth * LANES), limit):
             continue
-        if blurred and not _could_win(search, walk, node, best, best_row):
+        if too_coarse and not _could_win(search, walk, node, best, best_row):
             continue
         if tree.right[node] != LEAF:
             left, right = np.uint32(node + 1), np.uint32(tree.right[node])
-            right_first = search.points[guide, np.uint32(tree.feature[node])] > tree.cut[node]
+            right_first = search.points[leader, np.uint32(tree.feature[node])] > tree.cut[node]
             depth = _push(search, walk, limit, left if right_first else right, depth)
             depth = _push(search, walk, limit, right if right_first else left, depth)
             steps += 4
             continue
         steps += LANES
         for first in range(np.int64(tree.start[node]), np.int64(tree.stop[node]), 4):
-            for at, rough in enumerate(distances_to_four(walk.rough_block, search.rough, first)):
-                place = np.uint32(min(first + at, len(search.rough) - 1))
-                rough = _unless_own(load(walk.own, 0), search.component[place], rough)
+            for at, squared32 in enumerate(distances_to_four(walk.block32, search.points32, first)):
+                place = np.uint32(min(first + at, len(search.points32) - 1))
+                squared32 = _unless_own(load(walk.own, 0), search.component[place], squared32)
                 walk.listed[count] = place
-                store(walk.to_listed, count * LANES, rough)
-                count += np.uint64(lanes_less(rough, limit) != 0)
-                limit = minimum(multiply_add(rough, gain, loss), limit)
-        blurred |= not lanes_less(loss + loss, limit)
+                store(walk.to_listed, count * LANES, squared32)
+                count += np.uint64(lanes_less(squared32, limit) != 0)
+                limit = minimum(multiply_add(squared32, gain, loss), limit)
+        too_coarse |= not lanes_less(loss + loss, limit)
     return best, nearest, steps
 
 
 @helper
-def _allowance(frame: Frame, rough_block: np.ndarray) -> Any:
-    """An edge no longer than another is roughly under that one's squared length × gain + loss.
+def _allowance(frame: Frame, block32: np.ndarray) -> Any:
+    """An edge no longer than another is, in float32, under its squared length × gain + loss.
 
-    The other's length may be rough too, so the stretch and the slack count twice.
+    The other's length may be in float32 too, so the stretch and the slack count twice.
     """
     squared_size, twice = splat(np.float32(0)), frame.stretch**2
     for feature in range(len(frame.centre)):
-        values = load(rough_block, feature * LANES)
+        values = load(block32, feature * LANES)
         squared_size = multiply_add(values, values, squared_size)
-    slack = sqrt(squared_size) * splat(np.float32(SLACK_SHARE)) + splat(np.float32(frame.blur))
+    slack = sqrt(squared_size) * splat(np.float32(SLACK_SHARE)) + splat(np.float32(frame.underflow))
     loss = slack * slack * splat(np.float32(4 * twice * (2 + 1 / _MARGIN)))
     return splat(np.float32(twice**2 * (1 + _MARGIN))), loss
 
@@ -124,20 +124,20 @@ def _allowance(frame: Frame, rough_block: np.ndarray) -> Any:
 @helper
 def _push(search: Search, walk: Walk, limit: Any, node: int, depth: Any) -> Any:
     """Put a node on the stack if it passes, without a branch that would be mispredicted."""
-    reach = _squared_to_box(walk.rough_block, search.rough_box[node])
-    reach = _unless_own(load(walk.own, 0), search.shared[node], reach)
+    to_box = _squared_to_box(walk.block32, search.box32[node])
+    to_box = _unless_own(load(walk.own, 0), search.shared[node], to_box)
     walk.stack[depth] = node
-    store(walk.to_stack, depth * LANES, reach)
-    return depth + np.uint64(lanes_less(reach, limit) != 0)
+    store(walk.to_stack, depth * LANES, to_box)
+    return depth + np.uint64(lanes_less(to_box, limit) != 0)
 
 
 @helper
 def _could_win(search: Search, walk: Walk, node: int, best: Any, best_row: Any) -> Any:
     """No edge into a node comes before (the distance to its box, its lowest row)."""
-    reach = _squared_to_box(walk.block, search.tree.box[node])
-    reach = _unless_own(load(walk.own, 0), search.shared[node], reach)
-    tied = where_equal(reach, best, splat(np.float64(search.tree.lowest_row[node])), splat(np.nan))
-    return lanes_less(reach, best) | lanes_less(tied, best_row)
+    to_box = _squared_to_box(walk.block, search.tree.box[node])
+    to_box = _unless_own(load(walk.own, 0), search.shared[node], to_box)
+    tied = where_equal(to_box, best, splat(np.float64(search.tree.lowest_row[node])), splat(np.nan))
+    return lanes_less(to_box, best) | lanes_less(tied, best_row)
 
 
 @helper

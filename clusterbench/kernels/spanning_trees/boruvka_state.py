@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterbench.kernels.runtime.jit import helper
 from clusterbench.kernels.spanning_trees.edges import NONE
-from clusterbench.kernels.spanning_trees.float32_positions import Frame, frame_of, write_rough
+from clusterbench.kernels.spanning_trees.float32_positions import Frame, frame_of, write_float32
 from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree, build_kdtree
 
 
@@ -15,20 +15,20 @@ class Search(NamedTuple):
     frame: Frame
     # For each row: the component that it starts in.
     given: np.ndarray
-    # For each place in the tree. A point with no neighbour in hand names itself.
+    # For each place, in the tree's order. A point whose neighbour is unknown names itself.
     points: np.ndarray
-    rough: np.ndarray
+    points32: np.ndarray
     place: np.ndarray
     component: np.ndarray
     neighbour: np.ndarray
-    floor: np.ndarray
-    # For each node: the component of all its points or NONE, and its box in rough positions.
+    lower_bound: np.ndarray
+    # For each node: the component of all its points or NONE, and its box in float32 positions.
     shared: np.ndarray
-    rough_box: np.ndarray
+    box32: np.ndarray
     # For each component: about how many leaves it fills, and the squared length of some edge out of
     # it. Threads may overwrite each other's, which costs a little pruning and changes no result.
     size: np.ndarray
-    bound: np.ndarray
+    upper_bound: np.ndarray
 
 
 def new_search(points: np.ndarray, component: np.ndarray, count: int) -> Search:
@@ -39,15 +39,15 @@ def new_search(points: np.ndarray, component: np.ndarray, count: int) -> Search:
         frame_of(points, tree.box[0]),
         given=component,
         points=np.empty(points.shape),
-        rough=np.empty(points.shape, np.float32),
+        points32=np.empty(points.shape, np.float32),
         place=np.empty(n, np.int32),
         component=np.empty(n, np.int32),
         neighbour=np.empty(n, np.int32),
-        floor=np.empty(n),
+        lower_bound=np.empty(n),
         shared=np.empty_like(tree.right),
-        rough_box=np.empty(tree.box.shape, np.float32),
+        box32=np.empty(tree.box.shape, np.float32),
         size=np.zeros(count, np.int32),
-        bound=np.full(count, np.inf),
+        upper_bound=np.full(count, np.inf),
     )
 
 
@@ -56,23 +56,23 @@ def fill_node(search: Search, node: int) -> None:
     """Fill in a node, and its places if it is a leaf."""
     tree = search.tree
     for side in range(2):
-        write_rough(search.frame, tree.box[node, side], search.rough_box[node, side])
+        write_float32(search.frame, tree.box[node, side], search.box32[node, side])
     if tree.right[node] != LEAF:
         return
     # Lone points are numbered afresh, so that neighbouring components are neighbours in memory.
-    alone = len(search.bound) == len(tree.row)
+    alone = len(search.upper_bound) == len(tree.row)
     for place in range(np.uint32(tree.start[node]), np.uint32(tree.stop[node])):
         for feature in range(len(tree.columns)):
             search.points[place, feature] = tree.columns[feature, place]
-        write_rough(search.frame, search.points[place], search.rough[place])
+        write_float32(search.frame, search.points[place], search.points32[place])
         search.component[place] = place if alone else search.given[tree.row[place]]
         search.place[place] = search.neighbour[place] = place
-        search.floor[place] = 0
+        search.lower_bound[place] = 0
 
 
 @helper
-def review_leaf(search: Search, leaf: int) -> None:
-    """Take stock of the new components."""
+def update_leaf(search: Search, leaf: int) -> None:
+    """After components have joined: drop the neighbours that are now inside, and renew bounds."""
     tree, component, neighbour = search.tree, search.component, search.neighbour
     shared = component[tree.start[leaf]]
     search.size[shared] += 1
@@ -81,14 +81,14 @@ def review_leaf(search: Search, leaf: int) -> None:
         shared = shared if own == shared else NONE
         if component[np.uint32(neighbour[place])] == own:
             neighbour[place] = place
-        elif search.floor[place] < search.bound[np.uint32(own)]:
-            search.bound[np.uint32(own)] = search.floor[place]
+        elif search.lower_bound[place] < search.upper_bound[np.uint32(own)]:
+            search.upper_bound[np.uint32(own)] = search.lower_bound[place]
     search.shared[leaf] = shared
 
 
 @helper
 def open_round(search: Search, count: int) -> int:
-    """Follow up the leaves' review. About the largest component rests: the others will reach it."""
+    """Update the inner nodes. Returns a large component, which need not search: others find it."""
     right, shared = search.tree.right, search.shared
     for node in range(len(right) - 1, -1, -1):
         if right[node] != LEAF:
@@ -97,5 +97,5 @@ def open_round(search: Search, count: int) -> int:
     for part in range(count):
         if search.size[part] > most:
             largest, most = part, search.size[part]
-    search.bound[largest] = -np.inf
+    search.upper_bound[largest] = -np.inf
     return largest

@@ -58,11 +58,11 @@ def join_components(
     edges: Edges,
     names: np.ndarray,
     component: np.ndarray,
-    resting: int,
+    skipped: int,
     shortest: np.ndarray,
     spare: np.ndarray,
 ) -> int:
-    """One round of Borůvka's algorithm: each component but `resting` takes its first edge out.
+    """One round of Borůvka's algorithm: each component but `skipped` takes its first edge out.
 
     An edge leads from `one` to `other`, and ties are settled by the `names` of its ends. Renumber
     `component` from 0, and count the edges taken, whose places are left at the front of `spare`.
@@ -72,8 +72,8 @@ def join_components(
     for part in range(len(first)):
         first[part], shortest[part] = NONE, np.inf
     _find_first_edges(edges, names, component, first, shortest)
-    if resting != NONE:
-        first[resting] = NONE
+    if skipped != NONE:
+        first[skipped] = NONE
     parent, number = spare[1].view(np.uint32), spare[2]
     return _follow_edges(first, edges.other, component, parent, number)
 

@@ -1,7 +1,7 @@
 """Prim's algorithm on all pairs: the quickest spanning tree where a kd-tree would prune little.
 
-Each point that joins the tree offers an edge to every point outside. Nearly all offers are far too
-long, so they are screened by rough positions, and only those under the point's limit are measured.
+When a point joins the tree, its edge to every point outside is relaxed. Nearly all those edges are
+far too long, so they are screened in float32, and only those under the point's limit are measured.
 """
 
 from typing import Any, NamedTuple
@@ -27,21 +27,21 @@ from clusterbench.kernels.spanning_trees.float32_positions import (
     SLACK_SHARE,
     Frame,
     frame_of,
-    write_rough,
+    write_float32,
 )
 
-# The slots of `Growth.counts`.
-_OUTSIDE, _JOINED, _OFFERED, _EDGES = range(4)
-# The vectors of a block: the limits, their slack, and then the rough positions.
+# The slots of `PrimState.counts`.
+_OUTSIDE, _JOINED, _RELAXED, _EDGES = range(4)
+# The vectors of a block: the limits, their slack, and then the float32 positions.
 _LIMIT, _SLACK, _POSITION = range(0, 3 * LANES, LANES)
 
 
-class Growth(NamedTuple):
+class PrimState(NamedTuple):
     points: np.ndarray
     component: np.ndarray
     sizes: np.ndarray
     counts: np.ndarray
-    # The rows of the tree, in the order in which they make their offers.
+    # The rows of the tree, in the order in which their edges are relaxed.
     joined: np.ndarray
     edges: Edges
     frame: Frame
@@ -66,7 +66,7 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
     blocks, width = -(-outside // LANES), _POSITION + features * LANES
     room = empty_vectors(blocks * width // (2 * LANES) + 1).view(np.float32)[: blocks * width]
     room.fill(0)
-    growth = Growth(
+    state = PrimState(
         points,
         component,
         sizes,
@@ -81,62 +81,62 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
         least=np.full(blocks + LANES, np.inf),
         chunks=1 if room.size < 2**15 else 2 if room.size < 2**20 else 8,
     )
-    run_rounds(_work_on_chunks, growth, growth.chunks, 4 * room.size // growth.chunks)
-    return growth.edges
+    run_rounds(_work_on_chunks, state, state.chunks, 4 * room.size // state.chunks)
+    return state.edges
 
 
 @jit
 def _work_on_chunks(
-    growth: Growth, schedule: np.ndarray, first_chunk: int, most_chunks: int
+    state: PrimState, schedule: np.ndarray, first_chunk: int, most_chunks: int
 ) -> bool:
-    """A round is one joined point's offers."""
-    counts, position = growth.counts, np.empty(growth.points.shape[1], np.float32)
-    passed_block = np.empty(len(growth.blocks), np.uint32)
-    passed_lanes = np.empty(len(growth.blocks), np.int64)
+    """A round relaxes the edges of one point that has joined."""
+    counts, position = state.counts, np.empty(state.points.shape[1], np.float32)
+    passed_block = np.empty(len(state.blocks), np.uint32)
+    passed_lanes = np.empty(len(state.blocks), np.int64)
     for _ in range(most_chunks):
         chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         blocks = (counts[_OUTSIDE] + LANES - 1) // LANES
-        start, stop = blocks * chunk // growth.chunks, blocks * (chunk + 1) // growth.chunks
-        if counts[_OFFERED] == 0:
+        start, stop = blocks * chunk // state.chunks, blocks * (chunk + 1) // state.chunks
+        if counts[_RELAXED] == 0:
             for slot in range(start * LANES, min(stop * LANES, counts[_OUTSIDE])):
-                _seat(growth, slot, position)
-        row = growth.joined[counts[_OFFERED]]
-        write_rough(growth.frame, growth.points[row], position)
-        # Screening and offering are kept apart, and without branches, so that neither stalls.
+                _fill_slot(state, slot, position)
+        row = state.joined[counts[_RELAXED]]
+        write_float32(state.frame, state.points[row], position)
+        # Screening and relaxing are kept apart, and without branches, so that neither stalls.
         count = done = np.uint64(0)
         for at in range(np.uint32(start), np.uint32(stop)):
-            block = growth.blocks[at]
-            lanes = lanes_less(_rough_lengths(block, position), load(block, _LIMIT))
+            block = state.blocks[at]
+            lanes = lanes_less(_float32_lengths(block, position), load(block, _LIMIT))
             passed_block[count], passed_lanes[count] = at, lanes
             count += np.uint64(lanes != 0)
         while done < count:
             lanes = passed_lanes[done]
-            _offer(growth, row, passed_block[done], np.uint32(lowest_lane(lanes)))
+            _relax(state, row, passed_block[done], np.uint32(lowest_lane(lanes)))
             passed_lanes[done] = lanes = lanes & (lanes - 1)
             done += np.uint64(lanes == 0)
         if was_last(schedule):
-            counts[_OFFERED] += 1
-            if counts[_OFFERED] == counts[_JOINED]:
-                _take_edge(growth, _first_slot(growth, blocks))
+            counts[_RELAXED] += 1
+            if counts[_RELAXED] == counts[_JOINED]:
+                _take_edge(state, _first_slot(state, blocks))
             end_round(schedule, counts[_OUTSIDE] > 0)
     return True
 
 
 @helper
-def _seat(growth: Growth, slot: int, position: np.ndarray) -> None:
-    write_rough(growth.frame, growth.points[growth.row[slot]], position)
-    block, lane, squared_size = growth.blocks[slot // LANES], slot % LANES, 0.0
+def _fill_slot(state: PrimState, slot: int, position: np.ndarray) -> None:
+    write_float32(state.frame, state.points[state.row[slot]], position)
+    block, lane, squared_size = state.blocks[slot // LANES], slot % LANES, 0.0
     for feature in range(len(position)):
         block[_POSITION + feature * LANES + lane] = position[feature]
         squared_size += position[feature] * position[feature]
     block[_LIMIT + lane] = np.inf
-    block[_SLACK + lane] = SLACK_SHARE * np.sqrt(squared_size) + growth.frame.blur
+    block[_SLACK + lane] = SLACK_SHARE * np.sqrt(squared_size) + state.frame.underflow
 
 
 @helper
-def _rough_lengths(block: np.ndarray, position: np.ndarray) -> Any:
+def _float32_lengths(block: np.ndarray, position: np.ndarray) -> Any:
     """Squared, in two sums at once to keep the processor busy."""
     even = odd = splat(np.float32(0))
     for feature in range(0, len(position) - 1, 2):
@@ -152,64 +152,64 @@ def _rough_lengths(block: np.ndarray, position: np.ndarray) -> Any:
 
 
 @helper
-def _offer(growth: Growth, row: int, at: int, lane: int) -> None:
-    slot, block = np.uint32(at * LANES + lane), growth.blocks[at]
-    held = growth.squared[slot], growth.source[slot]
+def _relax(state: PrimState, row: int, at: int, lane: int) -> None:
+    slot, block = np.uint32(at * LANES + lane), state.blocks[at]
+    held = state.squared[slot], state.source[slot]
     if held < (0.0, row):  # Copies of one point all pass the screen.
         return
-    squared = squared_distance(growth.points[row], growth.points[growth.row[slot]])
+    squared = squared_distance(state.points[row], state.points[state.row[slot]])
     if (squared, row) < held:
-        growth.squared[slot], growth.source[slot] = squared, row
-        growth.least[at] = min(growth.least[at], squared)
-        stretched = np.sqrt(squared) * (growth.frame.scale * growth.frame.stretch)
+        state.squared[slot], state.source[slot] = squared, row
+        state.least[at] = min(state.least[at], squared)
+        stretched = np.sqrt(squared) * (state.frame.scale * state.frame.stretch)
         block[_LIMIT + lane] = (stretched + block[_SLACK + lane]) ** 2
 
 
 @helper
-def _first_slot(growth: Growth, blocks: int) -> int:
+def _first_slot(state: PrimState, blocks: int) -> int:
     """The slot that holds the first of all the edges into the tree."""
     least = splat(np.inf)
     for at in range(0, blocks, LANES):
-        least = minimum(least, load(growth.least, at))
+        least = minimum(least, load(state.least, at))
     just_above = splat(np.nextafter(lane_min(least), np.inf))
     first, first_rank = 0, 2**62
     for at in range(0, blocks, LANES):
-        tied_blocks = lanes_less(load(growth.least, at), just_above)
+        tied_blocks = lanes_less(load(state.least, at), just_above)
         while tied_blocks:
             start = (at + lowest_lane(tied_blocks)) * LANES
             tied_blocks &= tied_blocks - 1
-            tied = lanes_less(load(growth.squared, start), just_above)
+            tied = lanes_less(load(state.squared, start), just_above)
             while tied:
                 slot = start + lowest_lane(tied)
                 tied &= tied - 1
-                rank = tie_rank(growth.row[slot], growth.source[slot])
+                rank = tie_rank(state.row[slot], state.source[slot])
                 if rank < first_rank:
                     first, first_rank = slot, rank
     return first
 
 
 @helper
-def _take_edge(growth: Growth, slot: int) -> None:
+def _take_edge(state: PrimState, slot: int) -> None:
     """Record a slot's edge, and bring its whole component into the tree."""
-    counts, edges, edge = growth.counts, growth.edges, growth.counts[_EDGES]
-    edges.squared[edge] = growth.squared[slot]
-    edges.one[edge], edges.other[edge] = growth.source[slot], growth.row[slot]
+    counts, edges, edge = state.counts, state.edges, state.counts[_EDGES]
+    edges.squared[edge] = state.squared[slot]
+    edges.one[edge], edges.other[edge] = state.source[slot], state.row[slot]
     counts[_EDGES] += 1
-    part = growth.component[growth.row[slot]]
-    if growth.sizes[part] > 1:
+    part = state.component[state.row[slot]]
+    if state.sizes[part] > 1:
         slot = 0
-    for _ in range(growth.sizes[part]):
-        while growth.component[growth.row[slot]] != part:
+    for _ in range(state.sizes[part]):
+        while state.component[state.row[slot]] != part:
             slot += 1
-        growth.joined[counts[_JOINED]] = growth.row[slot]
+        state.joined[counts[_JOINED]] = state.row[slot]
         counts[_JOINED] += 1
         last = counts[_OUTSIDE] = counts[_OUTSIDE] - 1
         # The last point takes over the slot, and its own is left with a limit that nothing passes.
-        growth.row[slot], growth.source[slot] = growth.row[last], growth.source[last]
-        growth.squared[slot], growth.squared[last] = growth.squared[last], np.inf
-        into, out_of = growth.blocks[slot // LANES], growth.blocks[last // LANES]
+        state.row[slot], state.source[slot] = state.row[last], state.source[last]
+        state.squared[slot], state.squared[last] = state.squared[last], np.inf
+        into, out_of = state.blocks[slot // LANES], state.blocks[last // LANES]
         for at in range(0, len(into), LANES):
             into[at + slot % LANES] = out_of[at + last % LANES]
         out_of[_LIMIT + last % LANES] = 0
         for at in (slot // LANES, last // LANES):
-            growth.least[at] = lane_min(load(growth.squared, at * LANES))
+            state.least[at] = lane_min(load(state.squared, at * LANES))

@@ -41,7 +41,7 @@ def _grow(points: np.ndarray, squared: np.ndarray, one: np.ndarray, other: np.nd
         for feature in range(features):
             room[at + feature * LANES] = points[row, feature]
         room[at + width + _ROW], slot_of[row] = row, row
-        # NaN is never the least, and never gives way to an offer.
+        # NaN is never the least, and no edge replaces it.
         room[at + width + _SQUARED] = room[at + width + _RANK] = np.inf if row < n - 1 else np.nan
     joined = n - 1
     for last in range(n - 2, -1, -1):
@@ -50,8 +50,8 @@ def _grow(points: np.ndarray, squared: np.ndarray, one: np.ndarray, other: np.nd
         for end in range(width, (last // LANES + 2) * width, width):
             rows, held = load(room, end + _ROW), load(room, end + _SQUARED)
             rank = multiply_add(minimum(rows, source), splat(float(_BASE)), maximum(rows, source))
-            offer = squared_lengths(room[end - width : end], points[joined])
-            held, rank = keep_nearer(held, load(room, end + _RANK), offer, rank)
+            to_joined = squared_lengths(room[end - width : end], points[joined])
+            held, rank = keep_nearer(held, load(room, end + _RANK), to_joined, rank)
             store(room, end + _SQUARED, held)
             store(room, end + _RANK, rank)
             least, least_rank = keep_nearer(least, least_rank, held, rank)
