@@ -40,6 +40,7 @@ def test_every_answer_is_that_of_the_whole_matrix(n, features, largest):
         fitting = np.flatnonzero(true < limits)
         assert radii.smallest_under(limits) == min(fitting, key=true.item, default=None)
         assert radii.smallest() == true.argmin()
-        assert_array_equal(radii.largest(3), np.sort(np.argsort(-true, kind="stable")[:3]))
+        largest_rows = np.sort(np.argsort(-true, kind="stable")[:3])
+        assert_array_equal(radii.largest(len(largest_rows)), largest_rows)
         assert_array_equal(radii.of(rows), true[rows])
         assert_allclose(radii.mean, true.mean())

@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
+_OPENMP = ThreadpoolController().select(user_api="openmp")
 _this_thread = threading.local()
 
 
@@ -23,17 +24,12 @@ def thread_count() -> int:
     """
     if getattr(_this_thread, "in_pool", False):
         return 1
-    return min([_core_count(), *(library.num_threads for library in _openmp().lib_controllers)])
+    return min([_core_count(), *(library.num_threads for library in _OPENMP.lib_controllers)])
 
 
 @cache
 def _core_count() -> int:
     return cpu_count(only_physical_cores=not os.environ.get("OMP_NUM_THREADS"))
-
-
-@cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")
 
 
 def submit(function: Callable[..., T], *args: Any) -> Future[T]:

@@ -1,5 +1,5 @@
 """Borůvka's algorithm on a kd-tree (after March, Ram and Gray, Fast Euclidean minimum spanning
-tree, 2010). Each round, every component finds its first edge out and takes it.
+tree, 2010). Each round, every component finds its lightest edge out and takes it.
 
 A point's nearest point in another component only gets farther as components grow. So the one that
 it found stays right until the two are joined, and after that its distance is a lower bound: a
@@ -17,7 +17,7 @@ from clusterbench.kernels.spanning_trees.boruvka_search import (
     MAX_DEPTH,
     MAX_LISTED,
     Walk,
-    first_edges,
+    lightest_edges,
 )
 from clusterbench.kernels.spanning_trees.boruvka_state import (
     Search,
@@ -134,7 +134,7 @@ def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> 
             queries[lane] = queries[np.uint32(min(lane, count - 1))]
             own = walk.own[lane] = component[queries[lane]]
             lanes[lane] = bound[np.uint32(own)]
-        best, nearest, steps = first_edges(search, walk, load(lanes, 0), queries[count // 2])
+        best, nearest, steps = lightest_edges(search, walk, load(lanes, 0), queries[count // 2])
         pairs += steps * LANES
         store(lanes, 0, best)
         store(lanes, LANES, nearest)

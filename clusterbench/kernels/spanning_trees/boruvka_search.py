@@ -1,4 +1,4 @@
-"""A vector of points walk a kd-tree together, each to find its first edge out of its component.
+"""A vector of points walk a kd-tree together, each to find its lightest edge out of its component.
 
 The walk goes by float32 lengths, and only lists the points that pass some lane's limit. Those that
 still do at the end are measured. If the list fills up, or the limits are mostly slack, float32 is
@@ -52,8 +52,8 @@ class Walk(NamedTuple):
 
 
 @helper
-def first_edges(search: Search, walk: Walk, best: Any, leader: int) -> Any:
-    """Each lane's first edge out, if one is no longer than `best`.
+def lightest_edges(search: Search, walk: Walk, best: Any, leader: int) -> Any:
+    """Each lane's lightest edge out, if one is no longer than `best`.
 
     Return its squared length, the place at its end or infinity, and the work done. The walk takes
     the `leader` point's side of each cut first.

@@ -15,7 +15,8 @@ class Search(NamedTuple):
     frame: Frame
     # For each row: the component that it starts in.
     given: np.ndarray
-    # For each place, in the tree's order. A point whose neighbour is unknown names itself.
+    # For each place (a position in the kd-tree's order of the points).
+    # A point whose neighbour is unknown names itself.
     points: np.ndarray
     points32: np.ndarray
     place: np.ndarray

@@ -15,8 +15,8 @@ _SOURCES_PER_TASK = 64
 def candidate_edges(points: np.ndarray, sources: np.ndarray) -> Edges:
     """Edges with the same minimum spanning tree as all the edges from `sources` to `points`.
 
-    A point's shortest edge is always in that tree, which makes a star around each source. Of the
-    other edges only the shortest from each star to each source, its bridge, can be.
+    A point's lightest edge is always in that tree, which makes a star around each source. Of the
+    other edges only the lightest from each star to each source, its bridge, can be.
     """
 
     def edges_of(start: int, stop: int) -> Edges:

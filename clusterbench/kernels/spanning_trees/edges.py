@@ -1,8 +1,8 @@
 """Edges, the one order on them, and the forests that they make.
 
-Edges are ordered by (squared length, lower end, higher end). No two compare equal, so there is one
-minimum spanning tree, whichever method finds it and on however many threads. Among equally long
-edges from one point, this order simply prefers the lower other end.
+An edge is *lighter* than another by (squared length, lower end, higher end). No two compare equal,
+so there is one minimum spanning tree, whichever method finds it and on however many threads. Among
+equally long edges from one point, this order simply prefers the lower other end.
 """
 
 from typing import Any, NamedTuple
@@ -62,7 +62,7 @@ def join_components(
     shortest: np.ndarray,
     spare: np.ndarray,
 ) -> int:
-    """One round of Borůvka's algorithm: each component but `skipped` takes its first edge out.
+    """One round of Borůvka's algorithm: each component but `skipped` takes its lightest edge out.
 
     An edge leads from `one` to `other`, and ties are settled by the `names` of its ends. Renumber
     `component` from 0, and count the edges taken, whose places are left at the front of `spare`.
@@ -71,7 +71,7 @@ def join_components(
     first = spare[0, : len(shortest)]
     for part in range(len(first)):
         first[part], shortest[part] = NONE, np.inf
-    _find_first_edges(edges, names, component, first, shortest)
+    _find_lightest_edges(edges, names, component, first, shortest)
     if skipped != NONE:
         first[skipped] = NONE
     parent, number = spare[1].view(np.uint32), spare[2]
@@ -79,7 +79,7 @@ def join_components(
 
 
 @helper
-def _find_first_edges(
+def _find_lightest_edges(
     edges: Edges, names: np.ndarray, component: np.ndarray, first: np.ndarray, shortest: np.ndarray
 ) -> None:
     squared, one, other = edges
@@ -135,6 +135,6 @@ def tie_rank(one: int, other: int) -> Any:
 
 @helper
 def keep_nearer(best: Any, best_end: Any, squared: Any, end: Any) -> Any:
-    """In each lane, the earlier of two edges from that lane's point."""
+    """In each lane, the lighter of two edges from that lane's point."""
     if_tied = where_equal(squared, best, minimum(end, best_end), best_end)
     return minimum(squared, best), where_less(squared, best, end, if_tied)

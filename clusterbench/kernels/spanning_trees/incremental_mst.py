@@ -5,12 +5,12 @@ high degree and absorbs one of them a level, so levels are many, and a fresh tre
 cubic. Instead the *moving* nodes are measured against all the others at every level, and the
 *static* ones keep a tree of their own, with this invariant:
 
-    no edge between two static nodes is shorter than the longest on their path in the static tree.
+    no edge between two static nodes is lighter than the heaviest on their path in the static tree.
 
 So the true tree needs no other edge between static nodes. When a node leaves, the static tree is
 patched with *placeholders*: edges whose length is only a lower bound, which keeps the invariant at
 no cost. Most never matter, as the moving nodes have shorter edges. Only a placeholder that gets
-into the true tree is replaced by a search. Equal lengths are ordered as in `edges.py`.
+into the true tree is replaced by a search.
 """
 
 from typing import NamedTuple

@@ -46,7 +46,7 @@ class PrimState(NamedTuple):
     edges: Edges
     frame: Frame
     # For each slot. The points outside the tree are packed into the first ones, each with its
-    # first edge into the tree: the squared length, and the row at the other end.
+    # lightest edge into the tree: the squared length, and the row at the other end.
     row: np.ndarray
     squared: np.ndarray
     source: np.ndarray
@@ -167,7 +167,7 @@ def _relax(state: PrimState, row: int, at: int, lane: int) -> None:
 
 @helper
 def _first_slot(state: PrimState, blocks: int) -> int:
-    """The slot that holds the first of all the edges into the tree."""
+    """The slot that holds the lightest of all the edges into the tree."""
     least = splat(np.inf)
     for at in range(0, blocks, LANES):
         least = minimum(least, load(state.least, at))
