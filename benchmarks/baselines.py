@@ -68,7 +68,7 @@ def _radii(X, tau):
     """This finds the radii at every τ up to `tau`, where the peer finds them at `tau` alone."""
     found = Radii(X, tau)
     found.set_tau(tau)
-    return found.of(np.arange(len(X)))
+    return [found.of(row) for row in range(len(X))]
 
 
 def _plain_radii(X, tau):

@@ -4,7 +4,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_array
 
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.starts import STARTS
@@ -105,5 +104,4 @@ class KMeans(CentreClusterer):
                 f"init must be one of {', '.join(STARTS)}, or an array of shape "
                 f"{(k, points.shape[1])}; its shape is {np.shape(self.init)}"
             )
-        centres = check_array(self.init, ensure_all_finite=False, input_name="init")
-        return check_values(frozen(centres), "init")[np.newaxis]
+        return check_values(frozen(self.init), "init")[np.newaxis]

@@ -42,5 +42,5 @@ def test_every_answer_is_that_of_the_whole_matrix(n, features, largest):
         assert radii.smallest() == true.argmin()
         largest_rows = np.sort(np.argsort(-true, kind="stable")[:3])
         assert_array_equal(radii.largest(len(largest_rows)), largest_rows)
-        assert_array_equal(radii.of(rows), true[rows])
+        assert_array_equal([radii.of(row) for row in rows], true[rows])
         assert_allclose(radii.mean, true.mean())

@@ -6,7 +6,6 @@ bound. Only the few points whose bounds leave a question open are measured again
 """
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -63,11 +62,10 @@ class Radii:
         for rows, window in self._measured:
             self._low[rows] = self._high[rows] = window[:, tau - self._checkpoints[below] - 1]
 
-    def of(self, rows: Any) -> Any:
-        """The radius of one row, or the radii of several."""
-        if np.any(self._low[rows] < self._high[rows]):
-            self._measure_exactly(np.isin(np.arange(len(self)), rows))
-        return self._low[rows]
+    def of(self, row: int) -> float:
+        if self._low[row] < self._high[row]:
+            self._measure_exactly(np.arange(len(self)) == row)
+        return self._low[row]
 
     def smallest(self) -> int:
         """The first row with the smallest radius."""
