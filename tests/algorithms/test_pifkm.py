@@ -83,6 +83,13 @@ def test_it_takes_them_among_ties_too(seed, undo):
     assert_takes_the_papers_steps(X, 16, seed, undo)
 
 
+@pytest.mark.parametrize("seed", [0, 15, 43])
+def test_it_takes_them_where_marks_and_strong_neighbours_decide(seed):
+    """Blobs seldom call on the rules of steps 5 and 8. In these tables each changes a move."""
+    X = np.random.default_rng(seed).standard_t(2, size=(300, 2))
+    assert_takes_the_papers_steps(X, 20, seed, undo=True)
+
+
 def test_a_spare_centre_moves_to_a_cluster_that_needs_it():
     """k-means often ends with two centres in one of these groups, and one across two others."""
     X = (np.array([[0], [1000], [1100], [2000], [2100], [3000]]) + np.arange(4.0)).reshape(-1, 1)

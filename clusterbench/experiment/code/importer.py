@@ -81,7 +81,7 @@ class _Loader(SourceFileLoader):
 
 def keep_compiled_code_in(folder: Path) -> None:
     """For what is imported from now on, apart from our own kernels."""
-    import clusterbench.kernels.jit  # noqa: F401
+    import clusterbench.kernels.runtime.jit  # noqa: F401
 
     os.environ["NUMBA_CACHE_DIR"] = str(folder)
     numba.config.reload_config()
