@@ -42,7 +42,7 @@ def normalised_mutual_information(table: Contingency) -> float:
 
 def adjusted_mutual_information(table: Contingency) -> float:
     """The same, with the mutual information that is expected by chance taken from both."""
-    from clusterbench.kernels.expected_information import expected_mutual_information
+    from clusterbench.kernels.metrics.expected_information import expected_mutual_information
 
     if len(table.cells) == len(table.cluster_sizes) == len(table.class_sizes):
         return 1.0  # The partitions are equal. If chance makes them so, the formula gives 0 / 0.

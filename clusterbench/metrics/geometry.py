@@ -38,7 +38,7 @@ def moments(points: np.ndarray, clusters: Groups) -> Moments:
     anchors = points.take(members, axis=0).astype(np.float64, copy=False)
     sums, squares = np.zeros((k, width)), 0.0
     if _is_large(points):
-        from clusterbench.kernels.distances.gaps_to_means import measure_gaps
+        from clusterbench.kernels.metrics.gaps_to_means import measure_gaps
 
         sums, by_row = measure_gaps(points, codes, anchors, np.zeros((k, width)))
         squares = by_row.sum()
@@ -57,7 +57,7 @@ def moments(points: np.ndarray, clusters: Groups) -> Moments:
 def squared_radii(points: np.ndarray, codes: np.ndarray, clusters: Moments) -> np.ndarray:
     """Each row's squared distance to its cluster's mean."""
     if _is_large(points):
-        from clusterbench.kernels.distances.gaps_to_means import measure_gaps
+        from clusterbench.kernels.metrics.gaps_to_means import measure_gaps
 
         return measure_gaps(points, codes, clusters.anchors, clusters.shifts)[1]
     gaps = points - clusters.anchors.take(codes, axis=0) - clusters.shifts.take(codes, axis=0)

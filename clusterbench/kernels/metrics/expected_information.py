@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from clusterbench.kernels.jit import frozen, helper, jit
+from clusterbench.kernels.runtime.jit import frozen, helper, jit
 
 _NEGLIGIBLE = 1e-18
 """An overlap this much less likely than the likeliest changes no digit of the sum."""

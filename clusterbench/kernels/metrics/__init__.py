@@ -1,0 +1,1 @@
+"""The loops of the metrics that are too slow in NumPy on large tables."""
