@@ -191,9 +191,7 @@ def _check_arguments(algorithm: Algorithm, interface: Interface, place: tuple[st
             ):
                 raise TypeError(f"missing a required argument: {name!r}")
         if code.package == OURS:
-            cls = callable_in(code.module, code.class_name)
-            if "_validate_params" in vars(cls):
-                cls(**arguments)._validate_params()
+            callable_in(code.module, code.class_name)(**arguments).check_params()
         elif not code.is_plugin and not interface.is_function:
             _check_with_scikit_learn(callable_in(code.module, code.class_name)(**arguments))
     except Exception as error:

@@ -14,7 +14,7 @@ def test_table4_agrees_with_the_check_values(project, data_dir):
     means = costs.groupby("dataset").mean()
     ratios = means["pifkm"] / means["kmeans"]
     assert 0.92 <= ratios["MFCCs"] <= 0.98
-    assert 0.995 <= ratios["Letter"] <= 1
+    assert 0.995 <= ratios["Letter"] < 1
     assert 0.99 <= ratios["Wholesale"] <= 1
 
 
