@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
+from clusterbench.experiment.config.outputs import BestOf, TableSpec
+from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.fit import OK as OK
 from clusterbench.metrics import Metric
 from clusterbench.metrics.clustering import NoiseRule

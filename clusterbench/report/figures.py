@@ -9,7 +9,7 @@ from clusterbench.analysis.ranks import rank
 from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import Case, Summaries, cases_of
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.experiment.config.outputs import PlotSpec
+from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.messages import say
 from clusterbench.report.plots.plot import Plot

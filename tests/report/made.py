@@ -7,7 +7,8 @@ import pandas as pd
 
 from clusterbench.analysis.summary import summarise
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.experiment.config.outputs import PlotSpec, TableSpec
+from clusterbench.experiment.config.outputs import TableSpec
+from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.scored_runs import DataInfo, Labelling, ScoredRuns
 from clusterbench.metrics import METRICS
 from clusterbench.report.figures import draw_figures

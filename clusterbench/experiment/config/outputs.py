@@ -1,17 +1,15 @@
-"""How a config asks for tables and plots."""
+"""How a config asks for tables."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import field_validator
 
 from clusterbench.experiment.config.fields import (
     FileStem,
-    MetricName,
     MetricNames,
     Name,
     Names,
     Section,
-    Whole,
 )
 
 
@@ -41,21 +39,6 @@ class TableSpec(Output):
         if folded in {"runs", "readme", "claims"} or folded.startswith("statistics-"):
             raise ValueError(f"{name!r} is taken by another of the experiment's files")
         return name
-
-
-class PlotSpec(Output):
-    kind: Literal["clusters", "bars", "spread", "cost-time", "by-k", "critical-difference"] = (
-        "clusters"
-    )
-    """What to draw."""
-    metric: MetricName = "cost"
-    """The metric of `bars`, `spread`, `by-k` and `critical-difference`."""
-    dimensions: Annotated[Literal[2, 3], Whole] = 2
-    """Of `clusters`: how many principal components to show when there are more features."""
-    starts: bool = False
-    """Of `clusters`: mark the starting centres."""
-    truth: bool = False
-    """Of `clusters`: add a panel with the true classes."""
 
 
 class BestOf(Section):

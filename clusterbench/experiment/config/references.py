@@ -7,7 +7,8 @@ from clusterbench.errors import unknown_name
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.config.document import Place
-from clusterbench.experiment.config.outputs import BestOf, Output, PlotSpec, TableSpec
+from clusterbench.experiment.config.outputs import BestOf, Output, TableSpec
+from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.schema import Config
 from clusterbench.metrics import METRICS

@@ -19,7 +19,8 @@ from clusterbench.experiment.config.fields import (
     whole,
 )
 from clusterbench.experiment.config.metric_entry import DEFAULT_METRICS, MetricEntries
-from clusterbench.experiment.config.outputs import BestOf, PlotSpec, TableSpec
+from clusterbench.experiment.config.outputs import BestOf, TableSpec
+from clusterbench.experiment.config.plots import PlotSpec
 
 MAX_SEEDS = 100_000
 

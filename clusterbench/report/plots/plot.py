@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from clusterbench.analysis.summary import Case, Summaries, Summary
-from clusterbench.experiment.config.outputs import PlotSpec
+from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.report.notes import (
     failed_metric_notes,
