@@ -85,3 +85,30 @@ def test_a_changed_constant_in_an_algorithm_fails_the_check(project, reference, 
     arguments = [str(project.folder / "study.yaml"), "--check", "--reference", str(reference)]
     process = project.start("run", *arguments, cwd=package.parent)
     assert "algorithm pifkm" in process.communicate()[0] and process.returncode == 1
+
+
+def test_memory_is_not_compared(project):
+    project.write(
+        "heavy.py",
+        """
+        import os
+        import numpy as np
+
+        def cluster(X):
+            ballast = np.ones(int(os.environ["BALLAST"]))
+            return (X[:, 0] > 5 * ballast[0]).astype(int)
+        """,
+    )
+    project.write(
+        "study.yaml",
+        "{seeds: 2, datasets: [iris], algorithms: [kmeans, {name: H, use: 'heavy.py:cluster'}], "
+        "metrics: [ari, memory], plots: [], "
+        "claims: [{says: s, where: w, metric: memory, algorithm: H, is: lower, against: kmeans}]}",
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BALLAST", "5000000")
+        project("run", "study.yaml")
+        assert project.runs()["memory"].max() > 3e7
+        patch.setenv("BALLAST", "1")
+        checked = project("run", "study.yaml", "--check", "--reference", "results")
+    assert "0 differences" in checked.stdout
