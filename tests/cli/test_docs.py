@@ -1,5 +1,6 @@
 """The examples in the manual run, and its links lead somewhere."""
 
+import gzip
 import re
 import shlex
 import shutil
@@ -41,8 +42,13 @@ def test_config_examples_run(text, project):
     for line in "datasets: [iris]", "algorithms: [kmeans, pifkm]", "seeds: 2", "plots: []":
         if not re.search(f"^{line.split(':')[0]}:", text, re.MULTILINE):
             text += f"{line}\n"
+    if "g2mg" in text:
+        with gzip.open(project.write("g2mg/a.data.gz", ""), "wt") as data:
+            data.write("1.5 2\n1 2.5\n8 9.5\n9 9\n")
+        with gzip.open("g2mg/a.labels0.gz", "wt") as labels:
+            labels.write("1\n1\n2\n2\n")
     config = load_experiment(project.write("study.yaml", text)).config
-    needs_network = any(dataset.uci for dataset in config.datasets)
+    needs_network = any(dataset.uci or dataset.suite for dataset in config.datasets)
     project("run", "study.yaml", status=int(needs_network))
     assert set(project.runs()["status"]) == {"unavailable" if needs_network else "ok"}
 
