@@ -7,7 +7,13 @@ import pandas as pd
 
 from clusterbench.analysis.references import best_over_references
 from clusterbench.analysis.summary import tied
-from clusterbench.experiment.scored_runs import OK, Choice, Choices, ScoredRuns, Tuning
+from clusterbench.experiment.scored_runs import (
+    OK,
+    ChosenSetting,
+    ChosenSettings,
+    ScoredRuns,
+    Tuning,
+)
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 
@@ -37,7 +43,7 @@ def as_reported(results: ScoredRuns) -> ScoredRuns:
     return replace(reported, notes=_notes(reported, chosen_runs))
 
 
-def _choices(runs: pd.DataFrame, results: ScoredRuns) -> Choices:
+def _choices(runs: pd.DataFrame, results: ScoredRuns) -> ChosenSettings:
     choices = {}
     for entry, tuning in results.tuned.items():
         own = runs[runs["reported_as"] == entry]
@@ -53,18 +59,18 @@ def _choices(runs: pd.DataFrame, results: ScoredRuns) -> Choices:
     return choices
 
 
-def _choose(candidates: pd.DataFrame, metric: Metric) -> Choice:
+def _choose(candidates: pd.DataFrame, metric: Metric) -> ChosenSetting:
     """A setting needs a score in every run, or it could win by failing on the hard seeds."""
     names, scores = candidates["algorithm"].to_numpy(), candidates["score"].to_numpy()
     valid = np.flatnonzero(candidates["is_valid"] & ~np.isnan(scores))
     if not len(valid):
         # Some setting still stands for it, so that its poor scores by other metrics count.
-        return Choice(names[candidates["successes"].argmax()], is_valid=False)
+        return ChosenSetting(names[candidates["successes"].argmax()], is_valid=False)
     best = metric.best(scores[valid])
-    return Choice(next(names[i] for i in valid if tied(scores[i], best)), is_valid=True)
+    return ChosenSetting(next(names[i] for i in valid if tied(scores[i], best)), is_valid=True)
 
 
-def _is_chosen(runs: pd.DataFrame, choices: Choices, results: ScoredRuns) -> list[bool]:
+def _is_chosen(runs: pd.DataFrame, choices: ChosenSettings, results: ScoredRuns) -> list[bool]:
     """The runs of an algorithm that is not tuned are all chosen."""
 
     def is_chosen(dataset: str, k: int | None, entry: str, algorithm: str) -> bool:

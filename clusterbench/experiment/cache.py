@@ -54,7 +54,7 @@ class Cache:
                 self.failed_refits[key] = outcome
                 continue
             if outcome.status == OK:
-                self.reads[key] = self._dependencies(key, outcome)
+                self.reads[key] = self._record_reads(key, outcome)
             self.statuses[key] = outcome.status
             self.outdated.pop(key, None)
             rows.append((self.stored_key(key), outcome))
@@ -87,7 +87,8 @@ class Cache:
                 self.outdated.setdefault(key, change)
             elif (changed := self.outdated.get(key)) and status == OK:
                 if not any(changed in record.new for record in self._chain(reads)):
-                    continue  # It may have been made before that file was there.
+                    # A later fit read the changed file. This one did not, and may predate it.
+                    continue
                 del self.outdated[key]
             if not change or reads in accepted:
                 self.statuses[key] = status
@@ -96,7 +97,7 @@ class Cache:
                     return
 
     def _checked(self, outcome: Outcome, code: Code) -> Outcome:
-        """All the fits of one command must have read the same files as it sees."""
+        """Turn a success into an error if a file that the fit read differs from this command's."""
         change = self._change_in(self._keep(outcome.reads), code)
         if outcome.status != OK or not (path := path_of(change, code)):
             return outcome
@@ -104,9 +105,12 @@ class Cache:
             return outcome  # A file that only the cluster has.
         return Outcome("error", f"{path} changed during the run, or is not so on the worker")
 
-    def _dependencies(self, key: str, outcome: Outcome) -> str:
-        """A plug-in may look for a file without opening it, which no hook sees. So its fit also
-        depends on where it is, and on any file that its last fit read."""
+    def _record_reads(self, key: str, outcome: Outcome) -> str:
+        """Store what a fit depends on, and return its digest.
+
+        No hook sees a plug-in test whether a file exists. So this adds the plug-in's own path, and
+        the file whose change caused the refit.
+        """
         code, more = self._code_of[key], {}
         if code.file and self.store.out and code.file.anchor == self.store.out.anchor:
             more[_PLUG_IN + os.path.relpath(code.file, self.store.out)] = ""
@@ -148,12 +152,17 @@ class Cache:
     def _digest(self, name: str, code: Code) -> str:
         if (code, name) not in self._digests:
             self._digests[code, name] = (
-                self._twin(name, code) if name.startswith(_PLUG_IN) else current_digest(name, code)
+                self._other_plugin(name, code)
+                if name.startswith(_PLUG_IN)
+                else current_digest(name, code)
             )
         return self._digests[code, name]
 
-    def _twin(self, name: str, code: Code) -> str:
-        """Empty if a fit's plug-in is this file, or has been moved and so may be."""
+    def _other_plugin(self, name: str, code: Code) -> str:
+        """Whether a stored fit came from another plug-in file that still exists.
+
+        Empty, which matches, if it came from this file or from one that has since been moved.
+        """
         assert self.store.out
         file = (self.store.out / name.removeprefix(_PLUG_IN)).resolve()
         return "another" if file.is_file() and code.file and file != code.file.resolve() else ""

@@ -138,27 +138,23 @@ def as_last_fitted(plan: Plan, store: Store) -> Cache:
     if not (absent := plan.fits.keys() - cache.statuses.keys()):
         return cache
     earlier = _last_inputs(plan, store)
-    first = plan.experiment.config.seeds[0]
     old = {
-        pair: (_as_called_then(runs, earlier[pair]["code"], store), earlier[pair]["code"])
+        pair: (_algorithm_as_fitted(runs, earlier[pair]["code"], store), earlier[pair]["code"])
         for pair, runs in _by_pair(plan).items()
         if pair in earlier and any(run.fit and run.fit.key in absent for run in runs)
     }
     runs = []
     for run in plan.runs:
-        if _pair(run) not in old:
-            runs.append(run)
-        elif (then := _rekeyed(run, *old[_pair(run)])).seed is not None or run.seed in (
-            None,
-            first,
-        ):
+        then = _rekeyed(run, *old[_pair(run)]) if _pair(run) in old else run
+        # If the earlier fit got no seed, it is one run, and not one for each seed.
+        if then.seed is not None or run.seed in (None, plan.experiment.config.seeds[0]):
             runs.append(then)
     accepted = {digest for inputs in earlier.values() for digest in inputs.get("reads", [])}
     return Cache(replace(plan, runs=runs), store, accepted)
 
 
-def _as_called_then(runs: list[Run], code: str, store: Store) -> Algorithm:
-    """The class may not have been given a seed or k when `code` was fitted."""
+def _algorithm_as_fitted(runs: list[Run], code: str, store: Store) -> Algorithm:
+    """The earlier code may have got no seed, or neither seed nor k. Find which was stored."""
     now = runs[0].algorithm
     for then in now, replace(now, seed_name=None), replace(now, seed_name=None, k_name=None):
         if (fit := _rekeyed(runs[0], then, code).fit) and store.starting_with(fit.key):

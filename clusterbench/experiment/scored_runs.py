@@ -51,14 +51,14 @@ class Tuning(NamedTuple):
     """By the name of each setting's runs, its values from the grid, such as `eps=0.3`."""
 
 
-class Choice(NamedTuple):
+class ChosenSetting(NamedTuple):
     setting: str
     """The name of its runs."""
     is_valid: bool
     """If not, no setting had a score in every run, and this one only stands in."""
 
 
-Choices = dict[tuple[str, int | None, str], Choice]
+ChosenSettings = dict[tuple[str, int | None, str], ChosenSetting]
 """By data set, k and entry."""
 
 
@@ -101,7 +101,7 @@ class ScoredRuns:
     """By the name of the entry."""
     reference_ks: Mapping[str, list[int]] = field(default_factory=dict)
     """For each data set with several references, their k, beginning with the first one's."""
-    choices: Choices = field(default_factory=dict)
+    choices: ChosenSettings = field(default_factory=dict)
     unreduced_runs: pd.DataFrame | None = None
     """Set with `choices` by `analysis.tuning`, which reduces `runs` to the chosen settings, and to
     one k of the `reference_ks`. Rows keep their index."""

@@ -22,7 +22,7 @@ _LARGE = 20_000
 """From this many values, scoring takes several times as long as a look in the store."""
 
 
-class Scores(NamedTuple):
+class FitScores(NamedTuple):
     values: dict[str, float]
     """By name, the metrics and the `COUNTS` that could be had."""
     failures: str = ""
@@ -44,12 +44,12 @@ class Scorer:
         self._metrics, self._own_scores = list(metrics.values()), own_scores
         self._references = case.data.references if case.data else []
         self._reference_ks = [int(reference.max()) + 1 for reference in self._references]
-        self._known: dict[str, Scores] = {}
+        self._known: dict[str, FitScores] = {}
 
-    def score(self, outcome: Outcome, k: int | None) -> Scores:
+    def score(self, outcome: Outcome, k: int | None) -> FitScores:
         """`k` is None if the algorithm takes none."""
         if outcome.status != OK:
-            return Scores({})
+            return FitScores({})
         assert self._case.data and outcome.labels is not None
         clustering = Clustering(
             self._case.data.features,
@@ -68,10 +68,12 @@ class Scorer:
                 for classes in (self._references[index] for index in references)
             ]
             own, failures = self._score_own(clustering, against)
-            self._known[key] = Scores(self._score_builtin(clustering, against, key) | own, failures)
+            self._known[key] = FitScores(
+                self._score_builtin(clustering, against, key) | own, failures
+            )
         values, failures = self._known[key]
         facts = {one.name: one.compute(clustering) for one in self._metrics if not one.from_labels}
-        return Scores(values | facts, failures)
+        return FitScores(values | facts, failures)
 
     def _references_at(self, k: int | None) -> list[int]:
         """The indices of the references that have this k, or of all if none has."""
@@ -98,7 +100,7 @@ class Scorer:
         # The record may also hold a metric whose name a user's function has taken since.
         return {name: (known | new)[name] for name in [*COUNTS, *(one.name for one in metrics)]}
 
-    def _score_own(self, clustering: Clustering, against: list[Clustering]) -> Scores:
+    def _score_own(self, clustering: Clustering, against: list[Clustering]) -> FitScores:
         values, failures = {}, []
         for metric in self._metrics:
             if isinstance(metric, OwnMetric):
@@ -109,7 +111,7 @@ class Scorer:
                     )
                 except MetricError as cause:
                     failures.append(f"{metric_failed(metric.name)}: {cause}")
-        return Scores(values, "; ".join(failures))
+        return FitScores(values, "; ".join(failures))
 
     @cached_property
     def _basis(self) -> str:

@@ -37,7 +37,8 @@ class Code:
     search_path: Sequence[str] = ()
     """Where the user's own modules were looked for."""
     place: str = ""
-    """The folder of its file, as the config spells it: equal files may have unlike neighbours."""
+    """The folder of its file, as the config spells it. It is in the digest, since identical
+    plug-ins in two folders may read different files beside them."""
     reads: Mapping[str, str] = field(default_factory=dict)
     """What it reads as it is imported, and what `depends` names. See `reads.py`."""
     environment: Mapping[str, str | None] = field(default_factory=dict)

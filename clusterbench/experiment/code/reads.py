@@ -24,7 +24,7 @@ UNREADABLE = "unreadable"
 class Reads(NamedTuple):
     """All that a process has read so far: it may have kept what it read for an earlier fit.
 
-    Each record holds only what is new, so that a file a fit takes no more room than the fits.
+    Each record holds only what is new, so that storage grows linearly if each fit reads a new file.
     """
 
     earlier: str

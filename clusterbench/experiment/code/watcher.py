@@ -100,7 +100,8 @@ class Watcher:
             return [f"cwd:{os.path.relpath(path, self._cwd)}"]
         if path.is_relative_to(folder):
             return [f"beside:{path.relative_to(folder)}"]
-        # Unless it is a library's cache or settings, it may have been found from the folder.
+        # The plug-in may have reached it from the config's folder, so that path must hold too,
+        # unless the file is hidden, as a library's cache or settings are.
         if path.anchor != folder.anchor or any(part.startswith(".") for part in path.parts):
             return [f"file:{path}"]
         return [f"file:{path}", f"beside:{os.path.relpath(path, folder)}"]

@@ -36,7 +36,7 @@ class _Inputs(WorkerPlugin):
             self.packages |= code.packages if isinstance(code, Code) else {}
 
     def setup(self, worker: Any) -> None:
-        self.pool = WorkerPool(worker.state.nthreads, threads=1, company="on a Dask worker")
+        self.pool = WorkerPool(worker.state.nthreads, threads=1, concurrency="on a Dask worker")
         differences = differences_from(self.packages)
         self.complaint = f"it has {'; '.join(differences)}" if differences else ""
 

@@ -9,8 +9,8 @@ from clusterbench.experiment.fit import Fit, Outcome
 
 
 class WorkerPool:
-    def __init__(self, size: int, threads: int, company: str) -> None:
-        self._workers = [Worker(threads, company) for _ in range(size)]
+    def __init__(self, size: int, threads: int, concurrency: str) -> None:
+        self._workers = [Worker(threads, concurrency) for _ in range(size)]
         # Last in, first out: a warm process is used before another is started.
         self._idle: LifoQueue[Worker] = LifoQueue()
         for worker in self._workers:

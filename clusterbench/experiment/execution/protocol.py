@@ -43,7 +43,7 @@ class Batch(NamedTuple):
     fits: Sequence[Fit]
     new_inputs: Mapping[str, Any]
     """The data and the code, by digest, that the process does not have yet."""
-    is_timed: bool
+    has_timeout: bool
     """If so, the process also sends booleans, which start and stop the timeout's clock."""
 
 

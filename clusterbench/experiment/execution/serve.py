@@ -56,7 +56,7 @@ def serve(scratch: Path) -> None:
                     reply((answer, loader.reads(code)))
                 case Batch():
                     inputs |= request.new_inputs
-                    fitter.set_clock = reply if request.is_timed else lambda _: None
+                    fitter.set_clock = reply if request.has_timeout else lambda _: None
                     _answer(request, inputs, fitter, current, reply)
     gc.unfreeze()  # So that the files which a plug-in left open are written out.
 

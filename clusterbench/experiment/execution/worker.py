@@ -22,11 +22,11 @@ EXIT_SECONDS = 3
 class Worker:
     """Runs one fit at a time, each in a process that serves only that fit's code."""
 
-    def __init__(self, threads: int, company: str = "") -> None:
-        """`company` says what else runs on the machine; empty means that nothing does."""
-        self._threads, self._serial = threads, not company
+    def __init__(self, threads: int, concurrency: str = "") -> None:
+        """`concurrency` goes with the times, as in "4 fits at a time". Empty: fits run alone."""
+        self._threads, self._serial = threads, not concurrency
         self._timing = (
-            f"{_processor()}, {count(threads, 'thread')}, {company or 'one fit at a time'}"
+            f"{_processor()}, {count(threads, 'thread')}, {concurrency or 'one fit at a time'}"
         )
         self._processes: dict[str | None, Process] = {}
         """By `Code.process_key`, the last used last. Under None, one that has run nothing yet."""
