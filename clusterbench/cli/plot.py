@@ -35,7 +35,7 @@ def plot(ctx: click.Context, configs: tuple[str, ...], out: Path, data_dir: Path
             continue
         results, paths = outcome
         for path in paths:
-            if path.suffix == ".png":
+            if path.suffix in (".png", ".pdf", ".svg"):
                 click.echo(path)
         status = max(status, int(not results.is_complete))
     ctx.exit(status)

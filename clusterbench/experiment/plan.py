@@ -54,6 +54,7 @@ class Plan:
         """The user's files that the experiment reads, which no output may replace."""
         experiment = self.experiment
         data = [experiment.folder / file for one in experiment.datasets for file in one.spec.files]
+        data += experiment.config.style.files
         codes = {algorithm.code for algorithm in experiment.algorithms}
         codes |= {one.code for one in experiment.metrics.values() if isinstance(one, OwnMetric)}
         sources = [Path(one.path) for code in codes for one in code.sources.values() if one.path]

@@ -10,6 +10,7 @@ import pandas as pd
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.experiment.config.outputs import BestOf, TableSpec
 from clusterbench.experiment.config.plots import PlotSpec
+from clusterbench.experiment.config.style import Style
 from clusterbench.experiment.fit import OK as OK
 from clusterbench.metrics import Metric
 from clusterbench.metrics.clustering import NoiseRule
@@ -95,6 +96,9 @@ class ScoredRuns:
     """Versions, seeds and the like, by heading."""
     noise_rule: NoiseRule = "group"
     """How the scores of pairs and of information read the rows labelled as noise."""
+    style: Style = field(default_factory=Style)
+    grids: Mapping[str, tuple[str, Mapping[str, object]]] = field(default_factory=dict)
+    """By the name of its runs, each setting of a grid: its entry's name, and its values."""
     timed_whole: Collection[str] = ()
     """The commands that report no time of their own."""
     tuned: Mapping[str, Tuning] = field(default_factory=dict)

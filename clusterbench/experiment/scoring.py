@@ -75,6 +75,8 @@ def score_runs(cache: Cache) -> ScoredRuns:
         labelling=labelling,
         tables=config.tables,
         plots=config.plots,
+        style=config.style,
+        grids={one.name: (one.entry, one.setting) for one in experiment.algorithms if one.setting},
         best_of=config.best_of,
         notes={reported_name(one): one.note for one in experiment.algorithms if one.note},
         control=config.control or "",

@@ -10,12 +10,15 @@ from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import Case, Summaries, cases_of
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.plots import PlotSpec
+from clusterbench.experiment.config.schema import Config
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
+from clusterbench.files import write_text
 from clusterbench.messages import say
+from clusterbench.report.plots.latex_float import to_float
 from clusterbench.report.plots.plot import Plot
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from clusterbench.report.plots.figure import NotedFigure
 
 _TITLES = {
     "clusters": "The clusters found",
@@ -29,7 +32,30 @@ _TITLES = {
 
 class FigureFile(NamedTuple):
     path: Path
+    """The PNG, which is written whatever the formats are, and has the notes at its foot."""
     title: str
+    kind: str = ""
+    metric: str = ""
+    for_print: tuple[Path, ...] = ()
+
+    @property
+    def latex(self) -> Path:
+        """Its float, which needs graphicx."""
+        return self.path.with_suffix(".figure.tex")
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.path, *self.for_print, self.latex]
+
+
+def possible_figure_files(config: Config) -> list[str]:
+    """Which of the usual figures there will be is known only after fitting."""
+    names = [plot.name for plot in config.plots or []]
+    if config.plots is None:
+        names = ["clusters", "cost-time", "spread", "bars", "by-k"]
+        names += [f"critical-difference-{metric}" for metric in config.metric_names]
+    suffixes = {"png", "figure.tex", *config.style.formats}
+    return [f"{name}.{suffix}" for name in names for suffix in sorted(suffixes)]
 
 
 def list_figures(results: ScoredRuns, summaries: Summaries) -> dict[str, str]:
@@ -37,7 +63,7 @@ def list_figures(results: ScoredRuns, summaries: Summaries) -> dict[str, str]:
     return {plot.spec.name: plot.title for plot in _plots(results, summaries) if plot.cases}
 
 
-def build_figure(results: ScoredRuns, summaries: Summaries, name: str) -> "Figure":
+def build_figure(results: ScoredRuns, summaries: Summaries, name: str) -> "NotedFigure":
     """A figure of the report, or one of the usual figures even if the config names others."""
     usual = _plots(replace(results, plots=None), summaries)
     plots = {plot.spec.name: plot for plot in usual + _plots(results, summaries)}
@@ -49,21 +75,33 @@ def build_figure(results: ScoredRuns, summaries: Summaries, name: str) -> "Figur
 
 
 def draw_figures(results: ScoredRuns, summaries: Summaries, folder: Path) -> list[FigureFile]:
-    """Save each figure of the report as a PNG."""
     files = []
     for plot in _plots(results, summaries):
-        path = folder / f"{plot.spec.name}.png"
         if plot.cases:
-            from clusterbench.report.plots.figure import save_png
-
-            save_png(_build(plot), path)
-            files.append(FigureFile(path, plot.title))
+            files.append(_save(plot, folder))
         elif results.plots:
-            say(f"{results.name}: too few results to draw {path.name}")
+            say(f"{results.name}: too few results to draw {plot.spec.name}")
     return files
 
 
-def _build(plot: Plot) -> "Figure":
+def _save(plot: Plot, folder: Path) -> FigureFile:
+    from clusterbench.report.plots.figure import save_for_print, save_png
+    from clusterbench.report.plots.style import styled
+
+    spec, style, figure = plot.spec, plot.results.style, _build(plot)
+    for_print = tuple(folder / f"{spec.name}.{one}" for one in style.formats if one != "png")
+    file = FigureFile(folder / f"{spec.name}.png", plot.title, spec.kind, spec.metric, for_print)
+    with styled(style):
+        foot = save_png(figure, file.path)
+        figure.set_layout_engine("none")  # It is laid out now, which is half the work of saving.
+        for path in for_print:
+            save_for_print(figure, path)
+    picture, foot = (f"{spec.name}.pdf", 0) if "pdf" in style.formats else (file.path.name, foot)
+    write_text(file.latex, to_float(picture, figure.get_figwidth(), plot.title, figure.notes, foot))
+    return file
+
+
+def _build(plot: Plot) -> "NotedFigure":
     from clusterbench.report.plots import charts, critical_difference, scenes, style
 
     builders = {
@@ -74,7 +112,7 @@ def _build(plot: Plot) -> "Figure":
         "by-k": charts.by_k_figure,
         "critical-difference": critical_difference.critical_difference_figure,
     }
-    with style.styled():
+    with style.styled(plot.results.style):
         return builders[plot.spec.kind](plot)
 
 

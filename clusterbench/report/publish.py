@@ -12,7 +12,7 @@ from clusterbench.experiment.plan import Plan
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.report.claims import claims_table
-from clusterbench.report.figures import draw_figures
+from clusterbench.report.figures import draw_figures, possible_figure_files
 from clusterbench.report.formats.csv import to_csv
 from clusterbench.report.formats.latex import to_latex
 from clusterbench.report.formats.markdown import to_markdown
@@ -78,12 +78,8 @@ def _possible_names(plan: Plan) -> list[str]:
     tables += ["statistics-ranks", "statistics-control", "statistics-intervals"]
     tables += ["settings"] * bool(plan.experiment.selecting)
     tables += ["claims"] * bool(config.claims)
-    figures = [plot.name for plot in config.plots or []]
-    if config.plots is None:
-        figures = ["clusters", "cost-time", "spread", "bars", "by-k"]
-        figures += [f"critical-difference-{metric}" for metric in config.metric_names]
     names = [f"{table}.{suffix}" for table in tables for suffix in _FORMATS]
-    return [RUNS_FILE, "report.html", "README.md", *names, *(f"{name}.png" for name in figures)]
+    return [RUNS_FILE, "report.html", "README.md", *names, *possible_figure_files(config)]
 
 
 def write_files(publication: Publication, folder: Path) -> list[Path]:
@@ -94,7 +90,7 @@ def write_files(publication: Publication, folder: Path) -> list[Path]:
     figures = draw_figures(results, publication.summaries, folder)
     tables, statistics = publication.tables, publication.statistics
     write_page(results, tables, statistics, figures, publication.verdicts, folder)
-    return paths + [figure.path for figure in figures]
+    return paths + [path for figure in figures for path in figure.files]
 
 
 def write_table(table: Table, folder: Path) -> list[Path]:

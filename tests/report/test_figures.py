@@ -86,9 +86,10 @@ def test_names_stay_text_and_notes_follow_them(kind):
         for i, name in enumerate(names)
     ]
     results = make_results(rows, ["cost", "time"], notes={"a|b": r"$\\nonsense$"})
-    written = texts(build(results, kind=kind))
+    figure = build(results, kind=kind)
+    written = texts(figure)
     assert all(any(text.startswith(name) for text in written) for name in names)
-    assert r"†a|b: $\\nonsense$" in written
+    assert r"†a|b: $\\nonsense$" in figure.notes
 
 
 @pytest.mark.parametrize("kind", ["clusters", "bars", "critical-difference"])
@@ -196,7 +197,8 @@ def test_panels_show_the_first_seed_that_all_share():
 def test_clusters_have_colours_and_centres_and_noise_has_neither(n_features, dimensions):
     data = blobs(900, 3, n_features)
     figure = clusters_of(data, np.array([7, 500, -1])[data.classes], dimensions=dimensions)
-    assert "Black dots are the centres; grey points are noise." in texts(figure)
+    assert "Black dots are the centres; grey points are noise." in figure.notes
+    figure.draw_without_rendering()
     colours = dot_colours(figure.axes[0])
     assert list(colours.values()) == [300] * 3 and GREY in colours
     assert marks(figure.axes[0], "o").shape == (2, min(max(n_features, 2), dimensions))
@@ -305,7 +307,7 @@ def test_a_long_sweep_gets_a_curve_and_a_bounded_overview(tmp_path):
     rows = [run("d", name, k, cost=1 / k) for k in range(2, 60) for name in "ab"]
     figures = figures_of(make_results(rows, ["cost"]), tmp_path)
     assert [figure.path.stem for figure in figures] == ["clusters", "bars", "by-k"]
-    assert all(max(pixels(figure.path).shape) < 4000 for figure in figures)
+    assert all(max(pixels(figure.path).shape) < 5000 for figure in figures)
 
 
 def test_nothing_is_drawn_when_nothing_succeeded(tmp_path):

@@ -80,7 +80,8 @@ def load_experiment(source: Path | Document) -> Experiment:
     problems = Problems(document)
 
     datasets = spell_out(config.datasets, path.parent, problems)
-    config = config.model_copy(update={"datasets": [one.spec for one in datasets]})
+    style = config.style.located(path.parent, problems)
+    config = config.model_copy(update={"datasets": [one.spec for one in datasets], "style": style})
     _check_distinct(problems, "algorithms", [spec.title for spec in config.algorithms])
     _check_distinct(problems, "tables", [table.name.casefold() for table in config.tables or []])
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])

@@ -21,6 +21,7 @@ from clusterbench.experiment.config.fields import (
 from clusterbench.experiment.config.metric_entry import DEFAULT_METRICS, MetricEntries
 from clusterbench.experiment.config.outputs import BestOf, TableSpec
 from clusterbench.experiment.config.plots import PlotSpec
+from clusterbench.experiment.config.style import Style
 
 MAX_SEEDS = 100_000
 
@@ -68,6 +69,7 @@ class Config(Section):
     best_of: list[BestOf] = []
     tables: list[TableSpec] | None = None
     plots: list[PlotSpec] | None = None
+    style: Style = Style()
     claims: list[Claim] = []
 
     @property

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from clusterbench.report.notes import Footnotes
-from clusterbench.report.plots.figure import new_figure
+from clusterbench.report.plots.figure import NotedFigure, new_figure
 from clusterbench.report.plots.plot import Plot
 from clusterbench.report.plots.style import Marks, algorithm_marks
 from clusterbench.report.plots.text import shorten, width_of
@@ -18,7 +17,7 @@ _MOST_COLUMNS = 4
 
 def chart_grid(
     plot: Plot, titles: Sequence[str], key: str, ylabel: str, xlabel: str = ""
-) -> tuple[Figure, list[Axes], Marks]:
+) -> tuple[NotedFigure, list[Axes], Marks]:
     """A figure with `key` as its first note, empty axes for each title, and the legend's marks."""
     results, algorithms = plot.results, plot.spec.algorithms
     rows = math.ceil(len(titles) / _MOST_COLUMNS)
@@ -32,9 +31,7 @@ def chart_grid(
     legend_rows = math.ceil(len(names) / max(1, width // entry_width))
     height = rows * (chart_height + 0.3 * bool(xlabel)) + 0.18 * legend_rows + 0.3
 
-    figure = new_figure(
-        width, height, [key, *plot.caveats(), *footnotes.notes], 200 if rows == 1 else 150
-    )
+    figure = new_figure(width, height, [key, *plot.caveats(), *footnotes.notes])
     # On the figure itself, the legend would lie over the notes.
     body = figure.add_subfigure(figure.add_gridspec()[0])
     handles = [Line2D([], [], linestyle="", **marks[name]) for name in algorithms]

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from clusterbench.analysis.summary import Case, Summary, is_swept
 from clusterbench.metrics import Metric
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.chart_grid import chart_grid
+from clusterbench.report.plots.figure import NotedFigure
 from clusterbench.report.plots.metric_axis import set_log_time_xaxis, set_metric_yaxis
 from clusterbench.report.plots.plot import Plot
 from clusterbench.report.plots.style import INK, MUTED, Marks
@@ -22,7 +22,7 @@ _MOST_DOTS = 200
 ByAlgorithm = Mapping[str, Summary]
 
 
-def bars_figure(plot: Plot) -> Figure:
+def bars_figure(plot: Plot) -> NotedFigure:
     metric, key = plot.results.metrics[plot.spec.metric], "Bars are means; whiskers are ± one sd."
     figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, metric.title)
     for axes, case in zip(charts, plot.cases, strict=True):
@@ -48,7 +48,7 @@ def draw_bars(axes: Axes, scores: ByAlgorithm, metric: Metric, marks: Marks) -> 
     set_metric_yaxis(axes, metric)
 
 
-def spread_figure(plot: Plot) -> Figure:
+def spread_figure(plot: Plot) -> NotedFigure:
     metric, runs = plot.results.metrics[plot.spec.metric], plot.results.runs
     key = (
         f"Each dot is a run (at most {_MOST_DOTS}, evenly spaced by rank); the line is the median."
@@ -77,7 +77,7 @@ def draw_spread(
     set_metric_yaxis(axes, metric)
 
 
-def cost_time_figure(plot: Plot) -> Figure:
+def cost_time_figure(plot: Plot) -> NotedFigure:
     key = "Means, with ± one sd of the cost; lower left is better."
     figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, "Cost", "Time (log scale)")
     for axes, case in zip(charts, plot.cases, strict=True):
@@ -98,7 +98,7 @@ def draw_cost_time(
     set_metric_yaxis(axes, cost)
 
 
-def by_k_figure(plot: Plot) -> Figure:
+def by_k_figure(plot: Plot) -> NotedFigure:
     metric, key = plot.results.metrics[plot.spec.metric], "Means, in a band of ± one sd."
     datasets = list(dict.fromkeys(dataset for dataset, _ in plot.cases))
     figure, charts, marks = chart_grid(plot, datasets, key, metric.title, "k")

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import SubFigure
 
 from clusterbench.metrics import METRICS, Clustering
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.colours import colour_clusters
-from clusterbench.report.plots.figure import MARGIN, new_figure
+from clusterbench.report.plots.figure import MARGIN, NotedFigure, new_figure
 from clusterbench.report.plots.points import Cube, draw_centres, draw_rows, each_axis, set_up_axes
 from clusterbench.report.plots.style import MUTED
 from clusterbench.report.plots.text import shorten
@@ -38,17 +38,17 @@ class Scene:
     heading: str = ""
 
 
-def scenes_figure(scenes: Sequence[Scene], dimensions: int, notes: Sequence[str]) -> Figure:
+def scenes_figure(scenes: Sequence[Scene], dimensions: int, notes: Sequence[str]) -> NotedFigure:
     """A row of panels for each scene, in 2 or 3 `dimensions`. A long row wraps."""
     most = max(len(scene.labels) for scene in scenes)
     columns = math.ceil(most / math.ceil(most / _MOST_COLUMNS))
     is_small = columns > 4 or most * len(scenes) > _MOST_LARGE_PANELS
-    side, label_room, dpi = (_SMALL, 0.2, 150) if is_small else (_LARGE, 0.5, 200)
+    side, label_room = (_SMALL, 0.2) if is_small else (_LARGE, 0.5)
     rows = [math.ceil(len(scene.labels) / columns) for scene in scenes]
     heights = [0.25 + count * (0.42 + side + label_room) for count in rows]
     width = label_room + columns * (side + (0.4 if dimensions == 3 else 0.18))
 
-    figure = new_figure(width, sum(heights) + 0.1, [_key(scenes), *notes], dpi)
+    figure = new_figure(width, sum(heights) + 0.1, [_key(scenes), *notes])
     parts = figure.subfigures(len(scenes), squeeze=False, height_ratios=heights)
     for part, scene in zip(parts.flat, scenes, strict=True):
         part.suptitle(shorten(scene.heading, width - 0.2, 10.5), x=MARGIN / width, ha="left")

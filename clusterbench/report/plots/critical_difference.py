@@ -4,14 +4,13 @@ import math
 from collections.abc import Mapping
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.scores import scores_of
 from clusterbench.analysis.summary import ALPHA
 from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import write_p
-from clusterbench.report.plots.figure import new_figure
+from clusterbench.report.plots.figure import NotedFigure, new_figure
 from clusterbench.report.plots.plot import Plot
 from clusterbench.report.plots.style import INK, Marks, algorithm_marks
 from clusterbench.report.plots.text import shorten
@@ -21,7 +20,7 @@ _BAR_SPACING = 0.4
 """The y axis counts lines of names, downwards from the axis of ranks."""
 
 
-def critical_difference_figure(plot: Plot) -> Figure:
+def critical_difference_figure(plot: Plot) -> NotedFigure:
     results, spec = plot.results, plot.spec
     scores = scores_of(results, plot.summaries, spec.metric, spec.datasets, spec.algorithms)
     ranking = rank(scores)

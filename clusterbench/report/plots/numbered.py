@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from clusterbench.report.plots.colours import COLOURS, colour_clusters
-from clusterbench.report.plots.figure import MARGIN, new_figure, save_png
+from clusterbench.report.plots.figure import MARGIN, NotedFigure, new_figure, save_png
 from clusterbench.report.plots.points import draw_rows, set_up_axes
 from clusterbench.report.plots.style import styled
 from clusterbench.report.plots.text import shorten
@@ -27,7 +26,8 @@ def draw_numbered(
     notes: Sequence[str],
 ) -> None:
     """Write a PNG. The clusters' `numbers` count from 1."""
-    save_png(numbered_figure(features, names, numbers, title, notes), path)
+    with styled():
+        save_png(numbered_figure(features, names, numbers, title, notes), path)
 
 
 def numbered_figure(
@@ -36,7 +36,7 @@ def numbered_figure(
     numbers: np.ndarray,
     title: str,
     notes: Sequence[str],
-) -> Figure:
+) -> NotedFigure:
     view, labels = make_view(features, names, 2), numbers - 1
     centres = view.centres(labels)
     (colours,) = colour_clusters([labels], [view.to_unit_box(centres)])

@@ -2,16 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from clusterbench.analysis.summary import Case
 from clusterbench.experiment.scored_runs import OK
 from clusterbench.report.notes import Footnotes, runs_of
 from clusterbench.report.plots.clusters import Scene, scenes_figure
+from clusterbench.report.plots.figure import NotedFigure
 from clusterbench.report.plots.plot import Plot
 
 
-def clusters_figure(plot: Plot) -> Figure:
+def clusters_figure(plot: Plot) -> NotedFigure:
     footnotes = Footnotes(plot.results, plot.spec.algorithms)
     scenes = [_scene(plot, case, footnotes) for case in plot.cases]
     return scenes_figure(scenes, plot.spec.dimensions, footnotes.notes)

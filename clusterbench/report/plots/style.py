@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.font_manager import get_font_names
+
+from clusterbench.experiment.config.style import Style, read_matplotlib_style
+from clusterbench.messages import say
 
 INK, MUTED, RULE, GRID = "#1c2128", "#57606a", "#8c959f", "#e4e7eb"
 PALETTE = [
@@ -46,7 +51,6 @@ _STYLE = {
     "lines.linewidth": 1.1,
     "lines.markersize": 5,
     "text.color": INK,
-    "text.parse_math": False,  # A name such as $x$ stays as the user wrote it.
     "xtick.color": RULE,
     "xtick.labelcolor": MUTED,
     "xtick.labelsize": 7,
@@ -57,15 +61,50 @@ _STYLE = {
     "ytick.major.size": 2.5,
 }
 
+TEXT_AS_TEXT: dict[Any, Any] = {
+    "pdf.fonttype": 42,  # Publishers refuse Type 3.
+    "pdf.use14corefonts": False,
+    "ps.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clusterbench",  # Otherwise an SVG's ids are random.
+}
+_FIXED = {
+    "axes.formatter.use_mathtext": False,
+    "savefig.bbox": "standard",
+    "savefig.transparent": False,
+    "svg.image_inline": True,
+    "text.parse_math": False,  # A name such as $x$ stays as the user wrote it.
+    "text.usetex": False,
+}
+"""No style changes these, nor `TEXT_AS_TEXT`."""
+
 Marks = dict[str, dict[str, Any]]
 """By algorithm, its `color` and `marker`, as keywords for matplotlib."""
 
 
-def styled() -> AbstractContextManager[None]:
-    """Figures are built in this block. It sets the user's matplotlib settings aside meanwhile."""
+def styled(style: Style | None = None) -> AbstractContextManager[None]:
+    """Figures are built and saved in this block, which sets the user's matplotlibrc aside."""
+    own = read_matplotlib_style(Path(style.matplotlib)) if style and style.matplotlib else {}
+    settings = {**_STYLE, **own, **TEXT_AS_TEXT, **_FIXED}
+    return matplotlib.style.context({**settings, "font.family": _fonts(own)}, after_reset=True)
+
+
+def _fonts(own: dict[str, Any]) -> list[str]:
+    """The style's font, by its own name, and then those for the characters that it lacks."""
     installed = set(get_font_names())
-    fonts = ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]]
-    return matplotlib.style.context({**_STYLE, "font.family": fonts}, after_reset=True)
+    defaults: Any = matplotlib.rcParamsDefault
+    wanted = [
+        name
+        for family in own.get("font.family", ["sans-serif"])
+        for name in own.get(f"font.{family}", defaults.get(f"font.{family}", [family]))
+    ]
+    fonts = [name for name in wanted if name in installed][:1]
+    if not fonts:
+        _say_once(f"The style's font ({', '.join(wanted)}) is not installed; using DejaVu Sans.")
+    return [*fonts, "DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]]
+
+
+_say_once = cache(say)
 
 
 def algorithm_marks(algorithms: Sequence[str]) -> Marks:

@@ -10,6 +10,9 @@ from matplotlib.textpath import TextToPath
 
 from clusterbench.messages import one_line
 
+Size = float | str
+"""A name such as "small" follows the font size of the user's style."""
+
 
 @contextmanager
 def ignoring_missing_glyphs() -> Iterator[None]:
@@ -20,14 +23,18 @@ def ignoring_missing_glyphs() -> Iterator[None]:
 
 
 @ignoring_missing_glyphs()
-def width_of(text: str, size: float) -> float:
+def width_of(text: str, size: Size) -> float:
     points, _, _ = TextToPath().get_text_width_height_descent(
         text, FontProperties(size=size), False
     )
-    return points / 72
+    return 1.03 * points / 72  # Fitted to the pixels, text comes out up to 3% wider.
 
 
-def shorten(text: str, room: float, size: float) -> str:
+def line_height(size: Size = "medium") -> float:
+    return 1.3 * FontProperties(size=size).get_size_in_points() / 72
+
+
+def shorten(text: str, room: float, size: Size) -> str:
     """The middle goes, since names differ most at their ends."""
     short = text = one_line(text)
     while (width := width_of(short, size)) > room:
@@ -36,11 +43,11 @@ def shorten(text: str, room: float, size: float) -> str:
     return short
 
 
-def wrap(text: str, room: float, size: float) -> list[str]:
+def wrap(text: str, room: float, size: Size) -> list[str]:
     length = len(text) + 1
     while True:
         lines = textwrap.wrap(one_line(text), length)
         widest = max((width_of(line, size) for line in lines), default=0)
-        if widest <= room:
+        if widest <= room or length == 1:
             return lines
-        length = int(length * room / widest)
+        length = max(1, int(max(map(len, lines)) * room / widest))
