@@ -44,20 +44,28 @@ class Ranking:
         return groups
 
 
-def rank(scores: Scores) -> Ranking | None:
-    """None unless there are two algorithms and two data sets to compare."""
+def ranks_by_dataset(scores: Scores) -> pd.DataFrame:
+    """A row for each data set on which every algorithm has a value. Ties share their ranks."""
     complete = scores.losses.dropna()
-    n_datasets, n_algorithms = complete.index.nunique(), complete.shape[1]
-    if min(n_datasets, n_algorithms) < 2:
-        return None
     losses = complete.to_numpy()
     # Wins less losses against the others order the algorithms, and let a rounding error be a tie.
     by_case = np.sign(scores.differences(losses[:, :, None], losses[:, None, :])).sum(axis=2)
-    by_dataset = pd.DataFrame(by_case, complete.index).groupby(level=0, sort=False).mean()
-    ranks = stats.rankdata(rounded(by_dataset.to_numpy()), axis=1)
+    by_dataset = pd.DataFrame(by_case, complete.index, complete.columns).groupby(
+        level=0, sort=False
+    )
+    return by_dataset.mean().apply(rounded).rank(axis="columns")
+
+
+def rank(scores: Scores) -> Ranking | None:
+    """None unless there are two algorithms and two data sets to compare."""
+    by_dataset = ranks_by_dataset(scores)
+    n_datasets, n_algorithms = by_dataset.shape
+    if min(n_datasets, n_algorithms) < 2:
+        return None
+    ranks = by_dataset.to_numpy()
     spread = math.sqrt(n_algorithms * (n_algorithms + 1) / (6 * n_datasets))
     return Ranking(
-        dict(zip(complete.columns, ranks.mean(axis=0).tolist(), strict=True)),
+        dict(zip(by_dataset.columns, ranks.mean(axis=0).tolist(), strict=True)),
         by_dataset.index.tolist(),
         _sign_test(ranks[:, 0]) if n_algorithms == 2 else _iman_davenport(ranks),
         _nemenyi_q(n_algorithms) * spread,

@@ -1,6 +1,7 @@
 """An experiment's whole report: report.html for a browser, README.md for GitHub."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from clusterbench.files import write_text
 from clusterbench.messages import count
 from clusterbench.report.figures import FigureFile
 from clusterbench.report.formats.markdown import escape, to_markdown
+from clusterbench.report.leaderboard import Leaderboard
 from clusterbench.report.record import failures_table, provenance_table
 from clusterbench.report.table import Table
 
@@ -24,6 +26,7 @@ Sections = dict[str, Sequence[Table | FigureFile]]
 
 def write_page(
     results: ScoredRuns,
+    board: Leaderboard | None,
     tables: Sequence[Table],
     statistics: Sequence[Table],
     figures: Sequence[FigureFile],
@@ -32,10 +35,13 @@ def write_page(
 ) -> Path:
     """Write both files, and return the path of report.html."""
     failures = failures_table(results)
+    diagram_name = board.diagram.name if board and board.diagram else None
+    diagram = [figure for figure in figures if figure.path.stem == diagram_name]
     contents: Sections = {
+        "Leaderboard": [board.table, *diagram] if board else [],
         "Claims": [claims] if claims else [],
         "Tables": tables,
-        "Figures": figures,
+        "Figures": [figure for figure in figures if figure not in diagram],
         "Statistics": statistics,
         "Failures": [failures] if failures else [],
         "Provenance": [provenance_table(results)],
@@ -43,8 +49,8 @@ def write_page(
     sections = {heading: items for heading, items in contents.items() if items}
     folded = [table.name for table in statistics if _is_long(table)]
     page = folder / "report.html"
-    write_text(page, _html(results, sections, folded))
-    write_text(folder / "README.md", _markdown(results, sections, folded, folder))
+    write_text(page, _html(results, _tally(claims), sections, folded))
+    write_text(folder / "README.md", _markdown(results, _tally(claims), sections, folded, folder))
     return page
 
 
@@ -65,7 +71,15 @@ def _warning(results: ScoredRuns) -> str:
     return f"{count(failed, 'run')} gave no result." if failed else ""
 
 
-def _html(results: ScoredRuns, sections: Sections, folded: list[str]) -> str:
+def _tally(claims: Table | None) -> str:
+    """It stands above the leaderboard, since a paper's claims are what such a study is for."""
+    if not claims:
+        return ""
+    verdicts = Counter(row[-1].text for row in claims.rows).most_common()
+    return f"{count(len(claims.rows), 'claim')}: {', '.join(f'{n} {one}' for one, n in verdicts)}."
+
+
+def _html(results: ScoredRuns, tally: str, sections: Sections, folded: list[str]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__ or "", "formats"),
         autoescape=True,
@@ -77,16 +91,21 @@ def _html(results: ScoredRuns, sections: Sections, folded: list[str]) -> str:
         title=results.title,
         extent=_extent(results),
         warning=_warning(results),
+        tally=tally,
         sections=sections,
         folded=folded,
         embed=lambda path: "data:image/png;base64," + b64encode(path.read_bytes()).decode(),
     )
 
 
-def _markdown(results: ScoredRuns, sections: Sections, folded: list[str], folder: Path) -> str:
+def _markdown(
+    results: ScoredRuns, tally: str, sections: Sections, folded: list[str], folder: Path
+) -> str:
     blocks = [_SIGNATURE, f"# {escape(results.title)}", _extent(results)]
     if warning := _warning(results):
         blocks[-1] += f" **{warning}** See [Failures](#failures)."
+    if tally:
+        blocks.append(f"**[{escape(tally)}](#claims)**")
     for heading, items in sections.items():
         blocks.append(f"## {heading}")
         for item in items:

@@ -16,6 +16,13 @@ from clusterbench.report.figures import draw_figures, possible_figure_files
 from clusterbench.report.formats.csv import to_csv
 from clusterbench.report.formats.latex import to_latex
 from clusterbench.report.formats.markdown import to_markdown
+from clusterbench.report.leaderboard import (
+    Leaderboard,
+    build_leaderboard,
+    leaderboard_name,
+    to_print,
+    with_diagram,
+)
 from clusterbench.report.ownership import OwnFiles
 from clusterbench.report.page import write_page
 from clusterbench.report.recognise import is_result
@@ -36,15 +43,17 @@ class Publication:
     verdicts: Table | None
     tables: list[Table]
     statistics: list[Table]
+    leaderboard: Leaderboard | None
 
     @property
     def all_tables(self) -> list[Table]:
         """In the order of the report."""
-        return [*filter(None, [self.verdicts]), *self.tables, *self.statistics]
+        first = [self.leaderboard.table if self.leaderboard else None, self.verdicts]
+        return [*filter(None, first), *self.tables, *self.statistics]
 
     @property
     def headline_tables(self) -> list[Table]:
-        return headline_tables(self.results, self.tables)
+        return to_print(self.results, self.leaderboard, headline_tables(self.results, self.tables))
 
 
 def compose(results: ScoredRuns, claims: Sequence[Claim]) -> Publication:
@@ -52,7 +61,9 @@ def compose(results: ScoredRuns, claims: Sequence[Claim]) -> Publication:
     judgements = judge_claims(claims, results, summaries)
     verdicts = claims_table(judgements) if judgements else None
     tables, statistics = build_tables(results, summaries), build_statistics(results, summaries)
-    return Publication(results, summaries, judgements, claims, verdicts, tables, statistics)
+    board = build_leaderboard(results, summaries, leaderboard_name(one.name for one in tables))
+    results = with_diagram(results, board)
+    return Publication(results, summaries, judgements, claims, verdicts, tables, statistics, board)
 
 
 def own_results(folder: Path) -> OwnFiles:
@@ -75,6 +86,7 @@ def _possible_names(plan: Plan) -> list[str]:
         is_swept = any(len(case.ks) > 1 and not case.ks_from_references for case in plan.cases)
         is_one_case = len(config.datasets) == 1 and not is_swept
         tables = ["datasets", *(["results"] if is_one_case else config.metric_names)]
+    tables += [leaderboard_name(tables)]
     tables += ["statistics-ranks", "statistics-control", "statistics-intervals"]
     tables += ["settings"] * bool(plan.experiment.selecting)
     tables += ["claims"] * bool(config.claims)
@@ -88,8 +100,8 @@ def write_files(publication: Publication, folder: Path) -> list[Path]:
     write_text(folder / RUNS_FILE, runs_csv(results))
     paths = [path for table in publication.all_tables for path in write_table(table, folder)]
     figures = draw_figures(results, publication.summaries, folder)
-    tables, statistics = publication.tables, publication.statistics
-    write_page(results, tables, statistics, figures, publication.verdicts, folder)
+    tables, statistics, board = publication.tables, publication.statistics, publication.leaderboard
+    write_page(results, board, tables, statistics, figures, publication.verdicts, folder)
     return paths + [path for figure in figures for path in figure.files]
 
 

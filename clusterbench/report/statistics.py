@@ -35,23 +35,29 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
         if results.metrics[metric].higher_is_better is not None
     }
     footnotes = Footnotes(results, algorithms)
-    notes = missing_runs_notes(results, datasets, algorithms)
-    notes += failed_metric_notes(results, datasets, algorithms, list(results.metrics))
-    notes += reference_notes(results, datasets, list(scores))
-    notes += noise_notes(results, datasets, algorithms, list(scores))
-    if "time" in scores:
-        notes += timing_notes(results, datasets, algorithms)
-    notes += footnotes.notes
-    same = [f"{name} with {original}" for name, original in repeats(results).items()]
-    across_notes = (
-        [f"The same data, or one sweep, counts once: {listed(same)}.", *notes] if same else notes
-    )
+    notes = caveats(results, list(scores)) + footnotes.notes
+    across_notes = repeat_notes(results) + notes
     tables = [
         _ranks_table(results, scores, footnotes, across_notes),
         _control_table(results, scores, footnotes, across_notes),
         _intervals_table(results, summaries, footnotes, notes),
     ]
     return [table for table in tables if table.rows]
+
+
+def caveats(results: ScoredRuns, metrics: list[str]) -> list[str]:
+    """What a summary of these metrics over the whole experiment must not hide."""
+    datasets, algorithms = results.dataset_names, results.algorithm_names
+    notes = missing_runs_notes(results, datasets, algorithms)
+    notes += failed_metric_notes(results, datasets, algorithms, list(results.metrics))
+    notes += reference_notes(results, datasets, metrics)
+    notes += noise_notes(results, datasets, algorithms, metrics)
+    return notes + (timing_notes(results, datasets, algorithms) if "time" in metrics else [])
+
+
+def repeat_notes(results: ScoredRuns) -> list[str]:
+    same = [f"{name} with {original}" for name, original in repeats(results).items()]
+    return [f"The same data, or one sweep, counts once: {listed(same)}."] * bool(same)
 
 
 def ranking_notes(ranking: Ranking, scores: Scores) -> list[str]:
@@ -124,15 +130,10 @@ def _control_table(
             findings = [
                 *map(_whole, (one.wins, one.ties, one.losses)),
                 *(Cell(write_p(p), p) for p in (one.p, one.adjusted_p)),
-                Cell(_verdict(one), bold=one.adjusted_p <= ALPHA),
+                Cell(verdict(one), bold=one.adjusted_p <= ALPHA),
             ]
             rows.append(keys + _of_metric(results.metrics[metric], findings))
-        if not all(one.is_decidable for one in comparisons):
-            own_notes.append(
-                f"Wilcoxon–Holm cannot reach {ALPHA} with so few data sets, whatever the results: "
-                f"for {count(len(comparisons), 'comparison')} it takes "
-                f"{datasets_needed(len(comparisons))} data sets that are not ties."
-            )
+        own_notes += too_few_notes(comparisons)
     return Table(
         "statistics-control",
         f"{footnotes.label(control)} against each other algorithm",
@@ -144,7 +145,17 @@ def _control_table(
     )
 
 
-def _verdict(one: Comparison) -> str:
+def too_few_notes(comparisons: list[Comparison]) -> list[str]:
+    if all(one.is_decidable for one in comparisons):
+        return []
+    return [
+        f"Wilcoxon–Holm cannot reach {ALPHA} with so few data sets, whatever the results: "
+        f"for {count(len(comparisons), 'comparison')} it takes "
+        f"{datasets_needed(len(comparisons))} data sets that are not ties."
+    ]
+
+
+def verdict(one: Comparison) -> str:
     if one.adjusted_p <= ALPHA:
         return "better" if one.is_ahead else "worse"
     if one.ties and not (one.wins or one.losses):
