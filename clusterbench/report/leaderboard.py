@@ -20,6 +20,7 @@ from clusterbench.report.statistics import (
     ranking_notes,
     repeat_notes,
     too_few_notes,
+    unranked_notes,
     verdict,
 )
 from clusterbench.report.table import Cell, Table
@@ -79,12 +80,12 @@ def build_leaderboard(results: ScoredRuns, summaries: Summaries, name: str) -> L
     ]
     notes = [note for column in columns for note in column.notes]
     if not ranking:
-        notes += _one_dataset_notes(main, results)
+        notes += _one_dataset_notes(main)
     notes += [f"No value of {metric.title} on any data set: {listed(unranked)}."] * bool(unranked)
-    notes += repeat_notes(results) + caveats(results, shown) + footnotes.notes
+    notes += footnotes.notes + repeat_notes(results) + caveats(results, shown)
     where = count(len(ranking.datasets), "data set") if ranking else "one data set"
     titles = ["Algorithm", *(column.title for column in columns)]
-    table = Table(name, f"Leaderboard by {metric.title} on {where}", titles, rows, notes)
+    table = Table(name, f"The algorithms, ranked by {metric.title} on {where}", titles, rows, notes)
     return Leaderboard(table, _diagram(results, metric) if ranking else None)
 
 
@@ -182,7 +183,7 @@ def _control_columns(main: Standings, control: str) -> list[_Column]:
     note = (
         f"Against {control}: “better” and “worse” are significant at {ALPHA} by Wilcoxon's test "
         "with Holm's correction, over the data sets on which both have a value. "
-        "“Not significant” does not mean equal."
+        "It can find a difference that ranks do not; “not significant” does not mean equal."
     )
     column = _Column(f"Against {control}", cells, [note, *too_few_notes(comparisons)])
     return [column] if comparisons else []
@@ -201,14 +202,11 @@ def _time_column(main: Standings, time: Metric, summaries: Summaries) -> _Column
     return _Column("Time", _cells(totals, texts, time.best(totals.values())), notes, timed=True)
 
 
-def _one_dataset_notes(main: Standings, results: ScoredRuns) -> list[str]:
+def _one_dataset_notes(main: Standings) -> list[str]:
     notes = ["One data set gives no test of significance: the order may not hold on other data."]
     if len(main.cases) > 1:
-        notes.append(f"The order is by the comparisons at each of its {len(main.cases)} settings.")
-    compared = {name for name, _ in main.cases}
-    if left_out := [name for name in results.datasets if name not in compared]:
-        notes.append(f"Not ranked, as an algorithm has no value there: {listed(left_out)}.")
-    return notes
+        notes.append("The comparisons at each k, step of a sweep or preparation are averaged.")
+    return notes + unranked_notes(main.scores)
 
 
 def _cells(values: Mapping[str, float], texts: Mapping[str, str], best: float) -> dict[str, Cell]:

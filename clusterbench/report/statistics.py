@@ -67,10 +67,13 @@ def ranking_notes(ranking: Ranking, scores: Scores) -> list[str]:
             f"Too few data sets: with {len(ranking.datasets)}, Nemenyi's test cannot reach "
             f"{ALPHA} for {len(ranking.ranks)} algorithms, whatever the results."
         )
-    valued = scores.losses.dropna(how="all").index.unique()
-    if left_out := [name for name in valued if name not in ranking.datasets]:
-        notes.append(f"Not ranked, as an algorithm has no value there: {listed(left_out)}.")
-    return notes
+    return notes + unranked_notes(scores)
+
+
+def unranked_notes(scores: Scores) -> list[str]:
+    valued, complete = scores.losses.dropna(how="all").index.unique(), scores.losses.dropna().index
+    left_out = [name for name in valued if name not in complete]
+    return [f"Not ranked, as an algorithm has no value there: {listed(left_out)}."] * bool(left_out)
 
 
 def _ranks_table(
