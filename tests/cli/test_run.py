@@ -75,7 +75,7 @@ def test_from_a_config_to_tables_and_figures(project, monkeypatch):
     (folder / "picture.png").unlink()
     monkeypatch.chdir(shutil.copytree(project.folder, project.folder.with_name("moved")))
     shutil.rmtree(project.folder)
-    assert Path(project("plot").stdout.strip()).read_bytes().startswith(b"\x89PNG")
+    assert Path(project("plot").stdout.split()[0]).read_bytes().startswith(b"\x89PNG")
 
 
 def test_jobs_change_only_the_times_and_mixed_times_are_named(project):
