@@ -38,3 +38,10 @@ algorithms:
 metrics: [ari, nca]
 plots:
   - {name: ranks, kind: critical-difference, metric: ari}
+  - {name: heatmap, kind: heatmap, metric: ari}
+  - name: gallery
+    kind: gallery
+    truth: true
+    # Sets that papers often show: rings, spirals, and unequal or touching groups.
+    datasets: [wut/smile, sipu/spiral, sipu/compound, sipu/aggregation, sipu/unbalance, sipu/s3]
+    algorithms: [kmeans++, split-merge, ward, single, gmm, spectral, hdbscan]

@@ -31,6 +31,7 @@ tables:
     metrics: ch
     baselines: [kmeans, kmeans++]
 
+style: {width: page}
 plots:
   - {name: figure12, title: Figure 12. Letter, datasets: Letter 3-D, dimensions: 3}
   - {name: figure13, title: Figure 13. Wholesale, datasets: Wholesale 3-D, dimensions: 3}

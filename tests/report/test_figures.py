@@ -30,7 +30,9 @@ from tests.report.made import (
     study,
 )
 
-KINDS = ["clusters", "bars", "spread", "cost-time", "by-k", "critical-difference"]
+KINDS = [
+"clusters", "gallery", "bars", "spread", "heatmap", "cost-time", "by-k", "critical-difference",
+]  # fmt: skip
 GREY = "#b4b8bd"
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Glyph .* missing from font")
@@ -92,12 +94,13 @@ def test_names_stay_text_and_notes_follow_them(kind):
     assert r"†a|b: $\\nonsense$" in figure.notes
 
 
-@pytest.mark.parametrize("kind", ["clusters", "bars", "critical-difference"])
+@pytest.mark.parametrize("kind", ["clusters", "gallery", "bars", "heatmap", "critical-difference"])
 def test_long_names_and_notes_stay_inside_the_figure(kind):
     names = ["W" * 80, "a long name " * 9, "c"]
     values = {dataset: dict.fromkeys(names, 1.0) for dataset in ("M" * 90, "e")}
     figure = build(results_of("cost", values, notes={"c": "WIDE WORDS " * 40}), kind=kind)
     figure.draw_without_rendering()
+    assert all(name.replace(" ", "") in "".join(texts(figure)).replace(" ", "") for name in names)
     drawn = figure.get_tightbbox()
     assert all(figure.bbox_inches.contains(*corner) for corner in drawn.corners())
 
@@ -123,7 +126,7 @@ def test_gaps_and_odd_values_are_drawn_around(kind, tmp_path):
     rows += [run(dataset, name, cost=5.0, time=1.0, ch=2.0) for dataset in "de" for name in "ab"]
     results = make_results(rows, ["cost", "time", "ch"])
     written = texts(build(results, kind=kind, metric="ch"))
-    assert ("failed" in written) == (kind in ("clusters", "bars"))
+    assert ("failed" in written) == (kind in ("clusters", "gallery", "bars"))
     assert figures_of(with_plot(results, kind=kind, datasets=["gone"]), tmp_path) == []
 
 
@@ -186,11 +189,12 @@ def test_panels_show_the_first_seed_that_all_share():
         asked.append(index)
         return results.labelling(index)
 
-    written = texts(build(replace(results, labelling=labelling), truth=True, starts=True))
+    figure = build(replace(results, labelling=labelling), truth=True, starts=True)
     assert asked == [1, 4, 6]
     data = blobs()
     cost = sum(40 * data.features[data.classes == c].var(axis=0).sum() for c in range(3))
-    assert {"d: 120 rows, k = 3, seed 1", "True classes", f"cost {cost:.1f}"} <= set(written)
+    assert {"True classes", f"Cost {cost:.1f}", "Cost 9.000"} <= set(texts(figure))
+    assert "d: 120 rows, k = 3, seed 1." in figure.notes
 
 
 @pytest.mark.parametrize(("n_features", "dimensions"), [(1, 2), (2, 3), (3, 3), (6, 2), (6, 3)])
@@ -307,7 +311,7 @@ def test_a_long_sweep_gets_a_curve_and_a_bounded_overview(tmp_path):
     rows = [run("d", name, k, cost=1 / k) for k in range(2, 60) for name in "ab"]
     figures = figures_of(make_results(rows, ["cost"]), tmp_path)
     assert [figure.path.stem for figure in figures] == ["clusters", "bars", "by-k"]
-    assert all(max(pixels(figure.path).shape) < 5000 for figure in figures)
+    assert all(max(pixels(figure.path).shape) < 2000 for figure in figures)
 
 
 def test_nothing_is_drawn_when_nothing_succeeded(tmp_path):
@@ -318,3 +322,24 @@ def test_nothing_is_drawn_when_nothing_succeeded(tmp_path):
 def test_matplotlib_is_loaded_only_to_draw():
     code = "import sys, clusterbench.report.page; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_heat_map_puts_the_best_first_and_divides_costs_by_the_least():
+    results = results_of("cost", {"d": {"a": 30.0, "b": 10.0}, "e": {"a": "error", "b": 7.0}})
+    axes = build(results, kind="heatmap").axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["b", "a"]
+    assert [text.get_text() for text in axes.texts] == ["1.00", "3.00", "1.00", "–"]
+
+
+def test_a_gallery_has_the_2d_sets_with_the_first_metric():
+    rows = [run(name, "a", ari=0.123, cost=5.0) for name in ("flat", "solid")]
+    results = make_results(rows, ["ari", "cost"], {"solid": blobs(features=3)})
+    assert set(texts(build(results, kind="gallery"))) == {"a", "flat", "0.12"}
+    assert "ARI 0.1230" in texts(build(results))
+
+
+def test_tsne_is_seeded_and_keeps_the_colours_of_pca():
+    data = blobs(45, features=5)
+    (pca, tsne), (_, again) = (clusters_of(data, projection=["pca", "tsne"]).axes for _ in "12")
+    assert tsne.get_xlabel() == "t-SNE 1" and dot_colours(tsne) == dot_colours(pca)
+    assert (tsne.collections[0].get_offsets() == again.collections[0].get_offsets()).all()

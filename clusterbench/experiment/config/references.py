@@ -8,7 +8,7 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.config.document import Place
 from clusterbench.experiment.config.outputs import BestOf, Output, TableSpec
-from clusterbench.experiment.config.plots import PlotSpec
+from clusterbench.experiment.config.plots import DATA_AXES, PlotSpec
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.schema import Config
 from clusterbench.metrics import METRICS
@@ -86,9 +86,17 @@ class References:
         place = ("plots", index)
         if plot.kind == "cost-time":
             self._check_metrics(["cost", "time"], place)
-        elif plot.kind != "clusters":
-            self._check_metrics([plot.metric], (*place, "metric"))
-        return self._output(plot, self.members, place)
+        else:
+            self._check_metrics(plot.metric, (*place, "metric"))
+        plot = self._output(plot, self.members, place)
+        shown = [one for one in self.algorithms if reported_name(one) in plot.algorithms]
+        parameters = dict.fromkeys(name for one in shown for name in one.setting)
+        axes = [*DATA_AXES, "k"]
+        axes += [f"param_{name}" if name in axes else name for name in parameters]
+        if plot.x and plot.x not in axes:
+            problem = unknown_name("x", plot.x, axes)
+            self.problems.add((*place, "x"), f"{problem} A parameter must be in a 'grid'.")
+        return plot
 
     def _claim(self, claim: Claim, index: int) -> Claim:
         place = ("claims", index)

@@ -1,49 +1,57 @@
-"""A small chart for each data set, with one legend for the algorithms."""
+"""A grid of small charts, with one legend for the algorithms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from clusterbench.report.notes import Footnotes
 from clusterbench.report.plots.figure import NotedFigure, new_figure
-from clusterbench.report.plots.plot import Plot
-from clusterbench.report.plots.style import Marks, algorithm_marks
-from clusterbench.report.plots.text import shorten, width_of
+from clusterbench.report.plots.plot import NARROW, WIDE, Plot
+from clusterbench.report.plots.text import fold, height_of, width_of
 
-_MOST_COLUMNS = 4
+_NARROWEST_CHART = 1.6
+_HANDLE = 0.45
+"""The inches that a legend's entry takes besides its name."""
 
 
 def chart_grid(
-    plot: Plot, titles: Sequence[str], key: str, ylabel: str, xlabel: str = ""
-) -> tuple[NotedFigure, list[Axes], Marks]:
-    """A figure with `key` as its first note, empty axes for each title, and the legend's marks."""
-    results, algorithms = plot.results, plot.spec.algorithms
-    rows = math.ceil(len(titles) / _MOST_COLUMNS)
+    plot: Plot,
+    titles: Sequence[str],
+    legend: Sequence[tuple[str, Mapping[str, Any]]],
+    notes: Sequence[str],
+    xlabel: str = "",
+    ylabels: Sequence[str] = (),
+) -> tuple[NotedFigure, list[Axes]]:
+    """A figure with empty axes for each title. The `legend` pairs names with their marks.
+
+    The charts take the `ylabels` in turn, or else the metric's title.
+    """
+    ylabels = ylabels or [plot.metric.title]
+    width = plot.width or (NARROW if len(titles) == 1 else WIDE)
+    most = int(width / _NARROWEST_CHART)
+    rows = math.ceil(len(titles) / (len(ylabels) if 1 < len(ylabels) <= most else most))
     columns = math.ceil(len(titles) / rows)
-    chart_width, chart_height = {1: (4.6, 2.6), 2: (3.2, 1.95)}.get(columns, (2.45, 1.95))
-    width = 0.4 + columns * chart_width
+    titles = [fold(title, width / columns - 0.55) for title in titles]
+    room = (width if len(legend) <= 4 else width / 2) - _HANDLE - 0.1
+    names = [fold(name, room) for name, _ in legend]
+    legend_columns = max(1, int(width / (_HANDLE + max(map(width_of, names)))))
+    legend_rows = math.ceil(len(names) / legend_columns)
+    tallest_names = sorted(map(height_of, names))[-legend_rows:]
+    chart = min(0.6 * width / columns + 0.1, 2.4) + max(map(height_of, titles)) + 0.3 * bool(xlabel)
 
-    footnotes, marks = Footnotes(results, algorithms), algorithm_marks(results.algorithm_names)
-    names = [shorten(footnotes.label(name), width - 1, 8) for name in algorithms]
-    entry_width = 0.5 + max(width_of(name, 8) for name in names)
-    legend_rows = math.ceil(len(names) / max(1, width // entry_width))
-    height = rows * (chart_height + 0.3 * bool(xlabel)) + 0.18 * legend_rows + 0.3
-
-    figure = new_figure(width, height, [key, *plot.caveats(), *footnotes.notes])
-    # On the figure itself, the legend would lie over the notes.
-    body = figure.add_subfigure(figure.add_gridspec()[0])
-    handles = [Line2D([], [], linestyle="", **marks[name]) for name in algorithms]
-    body.legend(
+    figure = new_figure(width, rows * chart + 1.1 * sum(tallest_names) + 0.25, notes)
+    handles = [Line2D([], [], **marks) for _, marks in legend]
+    figure.legend(
         handles, names, loc="outside lower center", ncols=math.ceil(len(names) / legend_rows)
     )
-    grid, charts = body.add_gridspec(rows, columns), []
+    grid, charts = figure.add_gridspec(rows, columns), []
     for index, title in enumerate(titles):
-        axes = body.add_subplot(grid[index], xlabel=xlabel)
-        axes.set_title(shorten(title, chart_width - 0.5, 9), pad=8)
-        axes.set_ylabel("" if index % columns else ylabel)
+        axes = figure.add_subplot(grid[index], xlabel=xlabel, title=title)
+        if len(ylabels) > 1 or index % columns == 0:
+            axes.set_ylabel(fold(ylabels[index % len(ylabels)], 0.6 * width / columns + 0.1))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y")
         charts.append(axes)
-    return figure, charts, marks
+    return figure, charts

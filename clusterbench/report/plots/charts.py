@@ -1,19 +1,21 @@
 """Charts of metrics. For each kind, one function builds the figure and one draws on axes."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.transforms import ScaledTranslation
 
-from clusterbench.analysis.summary import Case, Summary, is_swept
-from clusterbench.metrics import Metric
+from clusterbench.analysis.summary import Summary
+from clusterbench.metrics import METRICS, Metric
+from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.chart_grid import chart_grid
 from clusterbench.report.plots.figure import NotedFigure
-from clusterbench.report.plots.metric_axis import set_log_time_xaxis, set_metric_yaxis
+from clusterbench.report.plots.metric_axis import set_log_axis, set_metric_yaxis
 from clusterbench.report.plots.plot import Plot
-from clusterbench.report.plots.style import INK, MUTED, Marks
+from clusterbench.report.plots.style import INK, MUTED, Marks, algorithm_marks
 from clusterbench.report.results_table import gap
 
 _MOST_LABELLED_BARS = 4
@@ -23,8 +25,8 @@ ByAlgorithm = Mapping[str, Summary]
 
 
 def bars_figure(plot: Plot) -> NotedFigure:
-    metric, key = plot.results.metrics[plot.spec.metric], "Bars are means; whiskers are ± one sd."
-    figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, metric.title)
+    metric, key = plot.metric, "Bars are means; whiskers are ± one sd."
+    figure, charts, marks = _grid(plot, key)
     for axes, case in zip(charts, plot.cases, strict=True):
         draw_bars(axes, plot.scores(case, metric.name), metric, marks)
     if not metric.is_relative:  # Such a metric has no unit, so one scale suits all.
@@ -43,17 +45,21 @@ def draw_bars(axes: Axes, scores: ByAlgorithm, metric: Metric, marks: Marks) -> 
         if len(scores) <= _MOST_LABELLED_BARS or not math.isfinite(one.mean):
             text = notation(one.mean, metric, means).write(one.mean) if one.runs else gap(one)
             label = axes.annotate(text, (place, top), (0, 2), textcoords="offset points")
-            label.set(ha="center", color=MUTED, size=6.5)
+            label.set(ha="center", color=MUTED, size="small")
+    # A marker under each bar names it in grey print too.
+    under = axes.get_xaxis_transform() + ScaledTranslation(0, -0.07, axes.figure.dpi_scale_trans)
+    for place, name in zip(places, scores, strict=True):
+        axes.plot(place, 0, transform=under, clip_on=False, scaley=False, **marks[name])
     axes.set(xticks=[], ymargin=0.12)
     set_metric_yaxis(axes, metric)
 
 
 def spread_figure(plot: Plot) -> NotedFigure:
-    metric, runs = plot.results.metrics[plot.spec.metric], plot.results.runs
+    metric, runs = plot.metric, plot.results.runs
     key = (
         f"Each dot is a run (at most {_MOST_DOTS}, evenly spaced by rank); the line is the median."
     )
-    figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, metric.title)
+    figure, charts, marks = _grid(plot, key)
     values = runs[metric.name].to_numpy(float)
     rows = runs.assign(k=runs["k"].fillna(0)).groupby(["dataset", "k", "algorithm"]).indices
     for axes, (dataset, k) in zip(charts, plot.cases, strict=True):
@@ -71,7 +77,7 @@ def draw_spread(
         if len(sample):
             dots = sample[np.linspace(0, len(sample) - 1, min(len(sample), _MOST_DOTS), dtype=int)]
             x = place + jitter[: len(dots)] * (len(dots) > 1)
-            axes.plot(x, dots, linestyle="", ms=3.6, mew=0, alpha=0.7, **marks[name])
+            axes.plot(x, dots, linestyle="", ms=3.2, alpha=0.7, **marks[name])
             axes.plot([place - 0.37, place + 0.37], [np.median(sample)] * 2, color=INK, lw=0.9)
     axes.set(xticks=[], xlim=(-0.6, len(samples) - 0.4))
     set_metric_yaxis(axes, metric)
@@ -79,7 +85,7 @@ def draw_spread(
 
 def cost_time_figure(plot: Plot) -> NotedFigure:
     key = "Means, with ± one sd of the cost; lower left is better."
-    figure, charts, marks = chart_grid(plot, _titles(plot.cases), key, "Cost", "Time (log scale)")
+    figure, charts, marks = _grid(plot, key, "Time (log scale)")
     for axes, case in zip(charts, plot.cases, strict=True):
         costs, times = plot.scores(case, "cost"), plot.scores(case, "time")
         draw_cost_time(axes, costs, times, plot.results.metrics["cost"], marks)
@@ -91,37 +97,24 @@ def draw_cost_time(
 ) -> None:
     for name, mean, sd in zip(costs, *_means_and_sds(costs.values()), strict=True):
         time = times[name].mean
+        if not time > 0:
+            continue
         axes.plot([time, time], [max(mean - sd, 0), mean + sd], color=marks[name]["color"], lw=0.8)
         axes.plot(time, mean, **marks[name])
     axes.margins(0.1)
-    set_log_time_xaxis(axes)
+    set_log_axis(axes, "x", METRICS["time"])
     set_metric_yaxis(axes, cost)
 
 
-def by_k_figure(plot: Plot) -> NotedFigure:
-    metric, key = plot.results.metrics[plot.spec.metric], "Means, in a band of ± one sd."
-    datasets = list(dict.fromkeys(dataset for dataset, _ in plot.cases))
-    figure, charts, marks = chart_grid(plot, datasets, key, metric.title, "k")
-    for axes, dataset in zip(charts, datasets, strict=True):
-        ks = sorted(k for name, k in plot.cases if name == dataset and k)
-        draw_curves(axes, ks, [plot.scores((dataset, k), metric.name) for k in ks], metric, marks)
-        axes.locator_params("x", nbins=6, integer=True, min_n_ticks=1)
-    return figure
-
-
-def draw_curves(
-    axes: Axes, x: Sequence[float], scores: Sequence[ByAlgorithm], metric: Metric, marks: Marks
-) -> None:
-    for name in scores[0]:
-        means, sds = _means_and_sds(at_x[name] for at_x in scores)
-        axes.fill_between(x, means - sds, means + sds, color=marks[name]["color"], alpha=0.15, lw=0)
-        axes.plot(x, means, ms=3.5, **marks[name])
-    set_metric_yaxis(axes, metric)
-
-
-def _titles(cases: list[Case]) -> list[str]:
-    swept = is_swept(cases)
-    return [f"{name}, k = {k}" if swept and k else name for name, k in cases]
+def _grid(plot: Plot, key: str, xlabel: str = "") -> tuple[NotedFigure, list[Axes], Marks]:
+    """A chart for each data set and k."""
+    marks = algorithm_marks(plot.results.algorithm_names)
+    footnotes = Footnotes(plot.results, plot.spec.algorithms)
+    legend = [
+        (footnotes.label(name), {**marks[name], "linestyle": ""}) for name in plot.spec.algorithms
+    ]
+    notes = [key, *plot.caveats(), *footnotes.notes]
+    return *chart_grid(plot, plot.case_names, legend, notes, xlabel), marks
 
 
 def _means_and_sds(scores: Iterable[Summary]) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Axes whose labels are in a metric's own notation, as in the tables: 10 ms, 1,200, 2.5e7."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import Formatter, LogLocator, MaxNLocator
+from matplotlib.ticker import Formatter, Locator, LogLocator, MaxNLocator
 
 from clusterbench.analysis.summary import ROUNDING
-from clusterbench.metrics import METRICS, Metric
+from clusterbench.metrics import Metric
 from clusterbench.report.numbers import notation
 
 _ROUND_STEPS = [1, 2, 5, 10]
@@ -22,18 +22,36 @@ def set_metric_yaxis(axes: Axes, metric: Metric) -> None:
     axes.yaxis.set_major_formatter(_MetricFormatter(metric))
 
 
-def set_log_time_xaxis(axes: Axes) -> None:
+def set_log_axis(axes: Axes, letter: str, metric: Metric) -> None:
     """Call this after drawing."""
-    axes.set_xscale("log")
-    axes.minorticks_off()
-    low, high = axes.get_xlim()
-    if high > 10 * low:
-        axes.xaxis.set_major_locator(
-            LogLocator(subs=[1] if high > 100 * low else [1, 3], numticks=6)
-        )
+    axes.set(**{f"{letter}scale": "log"})
+    axis = axes.xaxis if letter == "x" else axes.yaxis
+    axis.minorticks_off()
+    axis.set_major_locator(log_locator(axis.get_view_interval(), 4 if letter == "x" else 7))
+    axis.set_major_formatter(_MetricFormatter(metric, share_unit=False))
+
+
+def log_locator(limits: Iterable[float], most: int = 7) -> Locator:
+    low, high = limits
+    if high < 10 * low:
+        return MaxNLocator(3, steps=_ROUND_STEPS)
+    if high < 10 ** (most / 2.5) * low:
+        return LogLocator(subs=[1, 3])
+    return LogLocator(numticks=most + 1)
+
+
+def set_number_xaxis(axes: Axes, values: Sequence[float], is_log: bool) -> None:
+    """For sizes and parameters. Call this after drawing."""
+    if is_log:
+        axes.set_xscale("log")
+        axes.xaxis.minorticks_off()
+        axes.xaxis.set_major_locator(log_locator(axes.get_xlim(), 4))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(3, steps=_ROUND_STEPS))
-    axes.xaxis.set_major_formatter(_MetricFormatter(METRICS["time"], share_unit=False))
+        are_whole = all(isinstance(value, int) for value in values)
+        axes.locator_params("x", nbins=5, steps=_ROUND_STEPS, integer=are_whole, min_n_ticks=1)
+    axes.xaxis.set_major_formatter(
+        lambda x, _: f"{x:,.7g}".replace("e+0", "e").replace("e-0", "e-")
+    )
 
 
 class _MetricFormatter(Formatter):

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Bbox
 from mpl_toolkits.mplot3d import Axes3D
 
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.report.plots.colours import COLOURS
-from clusterbench.report.plots.style import INK, RULE
+from clusterbench.report.plots.style import INK, MARKERS, RULE
 from clusterbench.report.plots.text import shorten
 from clusterbench.report.plots.view import View
 
@@ -34,8 +35,8 @@ def set_up_axes(axes: Axes | Axes3D, view: View, side: float) -> None:
     for letter, low, high in zip("xyz", view.low, view.high, strict=False):
         axes.set(**{f"{letter}lim": (low, high)})
     for axis, name in zip(each_axis(axes), view.names, strict=False):
-        axis.set_label_text(shorten(name, side, 8))
-    axes.locator_params(nbins=5 if isinstance(axes, Axes3D) else 6, steps=[1, 2, 5, 10])
+        axis.set_label_text(shorten(name, side + 0.2, "medium"))
+    axes.locator_params(nbins=4 if isinstance(axes, Axes3D) or side < 2 else 6, steps=[1, 2, 5, 10])
     axes.ticklabel_format(scilimits=(-3, 4))
     if isinstance(axes, Axes3D):
         _set_up_cube(axes)
@@ -69,23 +70,28 @@ def draw_rows(
 ) -> None:
     """A dot for each row, in its cluster's colour: an index into `COLOURS`. Noise is grey."""
     rows = view.shown_rows
-    diameter = np.clip(side * min(1.6, 5 / len(rows) ** 0.27), 1.3, 4.5)
+    diameter = np.clip(side**0.7 * min(2.2, 6.5 / len(rows) ** 0.27), 0.8, 4.5)
+    indices = np.append(colours, NOISE)[labels[rows]]
     options: dict[str, Any] = {"s": diameter**2, "linewidths": 0}
     if isinstance(axes, Axes3D):
         options["depthshade"] = False
-    axes.scatter(
+    dots = axes.scatter(
         *view.points[rows].T,
-        color=COLOURS[np.append(colours, NOISE)[labels[rows]]],
+        color=COLOURS[indices],
         rasterized=len(rows) > _MOST_VECTOR_DOTS,
         **options,
     )
+    if diameter > 1.6 and not isinstance(axes, Axes3D):  # Shapes tell them apart in grey print.
+        shapes = [MarkerStyle(marker) for marker in MARKERS[:7]]
+        paths = [shape.get_path().transformed(shape.get_transform()) for shape in shapes]
+        dots.set_paths([paths[index % len(paths)] for index in indices])
 
 
 def draw_centres(
     axes: Axes, view: View, centres: np.ndarray, starts: np.ndarray | None, side: float
 ) -> None:
     """The more centres there are, the smaller their marks."""
-    size = side * np.clip(6 / math.sqrt(len(centres) + 1), 0.85, 2.3)
+    size = max(side, 1.5) * np.clip(6 / math.sqrt(len(centres) + 1), 0.85, 2.3)
     if starts is not None:
         starts = view.place(starts)
         inside = ((view.low <= starts) & (starts <= view.high)).all(axis=1)

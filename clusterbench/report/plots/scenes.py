@@ -1,23 +1,70 @@
 """Which runs of an experiment a figure of clusters shows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from clusterbench.analysis.summary import Case
 from clusterbench.experiment.scored_runs import OK
-from clusterbench.report.notes import Footnotes, runs_of
+from clusterbench.messages import listed
+from clusterbench.metrics import Clustering, Metric
+from clusterbench.report.notes import Footnotes, noise_notes, runs_of
+from clusterbench.report.numbers import notation
 from clusterbench.report.plots.clusters import Scene, scenes_figure
 from clusterbench.report.plots.figure import NotedFigure
+from clusterbench.report.plots.gallery import gallery_figure
 from clusterbench.report.plots.plot import Plot
+from clusterbench.report.plots.view import TSNE_ROWS
 
 
 def clusters_figure(plot: Plot) -> NotedFigure:
+    spec, footnotes = plot.spec, Footnotes(plot.results, plot.spec.algorithms)
+    scenes, notes = [], []
+    for case in plot.cases:
+        scene = _scene(plot, case, footnotes, plot.metric)
+        scores = {title: f"{plot.metric.title} {text}" for title, text in scene.scores.items()}
+        projections = spec.projection if scene.features.shape[1] > 2 else ["pca"]
+        for index, projection in enumerate(projections):
+            heading = "" if index else scene.heading
+            scenes.append(
+                replace(scene, heading=heading, scores=scores, by_tsne=projection == "tsne")
+            )
+    if len(plot.cases) == 1:
+        notes.append(f"{scenes[0].heading}.")
+        scenes[0] = replace(scenes[0], heading="")
+    if any(scene.by_tsne for scene in scenes):
+        notes.append(
+            f"t-SNE shows a random sample of at most {TSNE_ROWS:,} rows, and no centres. "
+            "The gaps between its groups, and their sizes, mean little."
+        )
+    return scenes_figure(scenes, spec.dimensions, [*notes, *_notes(plot, footnotes)], plot.width)
+
+
+def gallery_of(plot: Plot) -> NotedFigure:
     footnotes = Footnotes(plot.results, plot.spec.algorithms)
-    scenes = [_scene(plot, case, footnotes) for case in plot.cases]
-    return scenes_figure(scenes, plot.spec.dimensions, footnotes.notes)
+    metric = plot.metric  # Small panels have room for two decimals.
+    metric = replace(metric, decimals=metric.decimals and min(metric.decimals, 2))
+    scenes = [
+        replace(_scene(plot, case, footnotes, metric), heading=name)
+        for case, name in zip(plot.cases, plot.case_names, strict=True)
+    ]
+    key = (
+        "Each panel is the fit with the first seed that all share; under it stands that fit's "
+        f"{plot.metric.title}. Colours are clusters, and grey points are noise."
+    )
+    return gallery_figure(scenes, [key, *_notes(plot, footnotes)], plot.width)
 
 
-def _scene(plot: Plot, case: Case, footnotes: Footnotes) -> Scene:
+def _notes(plot: Plot, footnotes: Footnotes) -> list[str]:
+    results, datasets = plot.results, [name for name, _ in plot.cases]
+    notes = noise_notes(results, datasets, plot.spec.algorithms, plot.spec.metric)
+    if several := [name for name in datasets if name in results.reference_ks]:
+        notes.append(f"With several references, the first one's k is shown: {listed(several)}.")
+    return notes + footnotes.notes
+
+
+def _scene(plot: Plot, case: Case, footnotes: Footnotes, metric: Metric) -> Scene:
     results, spec = plot.results, plot.spec
     name, k = case
     data = results.datasets[name].data
@@ -35,18 +82,29 @@ def _scene(plot: Plot, case: Case, footnotes: Footnotes) -> Scene:
         facts.append(f"seed {seed}")
 
     labels: dict[str, np.ndarray | None] = {}
-    starts = {}
-    if spec.truth and data.classes is not None:
+    starts, values = {}, {}
+    if spec.truth and data.reference_labels is not None:
         labels["True classes"] = data.reference_labels
+        if metric.name == "cost":
+            values["True classes"] = metric.compute(
+                Clustering(data.features, data.reference_labels)
+            )
     indices = dict(zip(runs["algorithm"], runs.index, strict=True))
     for algorithm in spec.algorithms:
         title = footnotes.label(algorithm)
         labels[title] = None
         if algorithm in indices:
             labels[title], start = results.labelling(indices[algorithm])
+            # This fit's own score: `runs` has the best over the references' k.
+            values[title] = results.all_runs[metric.name].astype(float)[indices[algorithm]]
             if spec.starts and start is not None:
                 starts[title] = start
-    return Scene(data.features, data.feature_names, labels, starts, f"{name}: {', '.join(facts)}")
+    scores = {
+        title: notation(value, metric, values.values()).write(value)
+        for title, value in values.items()
+    }
+    heading = f"{name}: {', '.join(facts)}"
+    return Scene(data.features, data.feature_names, labels, starts, heading, scores)
 
 
 def _first_shared_seed(runs: pd.DataFrame) -> int | None:

@@ -8,17 +8,19 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.font_manager import get_font_names
+from matplotlib.rcsetup import cycler
 
 from clusterbench.experiment.config.style import Style, read_matplotlib_style
 from clusterbench.messages import say
 
 INK, MUTED, RULE, GRID = "#1c2128", "#57606a", "#8c959f", "#e4e7eb"
 PALETTE = [
-    "#2f74b5", "#f28522", "#3a9e4a", "#d6353a", "#8e5fc2", "#19b3c4", "#e377c2", "#8c564b",
-    "#bcbd22", "#1f3a7a", "#ffc61e", "#0b6b5c", "#a11a5b", "#8fc1ee", "#94d97f", "#ff9d96",
-    "#c9b0e6", "#6b7a1e", "#d9a76a", "#56d6b0",
+    "#1b4f9c", "#f0a01e", "#00967a", "#a3211b", "#8fd0f5", "#3d1152", "#d377b0", "#ddd03a",
+    "#4f8fe6", "#6b5a12", "#66d1b4", "#e8590c", "#0b4a42", "#b9a7f0", "#99a832", "#8a3fa8",
+    "#ffb8a8", "#2a7f9e", "#c2185b", "#b08858",
 ]  # fmt: skip
-_MARKERS = "osD^vPX"
+"""Neighbours differ in lightness as well as in hue, for colour blindness and for grey print."""
+MARKERS = "os^DvPX<>*phd"
 
 _CHINESE_FONTS = [
     "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "PingFang SC",
@@ -31,33 +33,37 @@ _STYLE = {
     "axes.edgecolor": RULE,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.6,
-    "axes.titlesize": 9,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.titlesize": "medium",
     "axes.titley": 1.0,
     "axes3d.xaxis.panecolor": "white",
     "axes3d.yaxis.panecolor": "white",
     "axes3d.zaxis.panecolor": "white",
-    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.h_pad": 0.04,
     "figure.constrained_layout.hspace": 0,
-    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.05,
     "figure.constrained_layout.wspace": 0,
-    "figure.labelsize": 7,
-    "figure.titlesize": 9,
+    "figure.titlesize": "medium",
     "figure.titleweight": "bold",
     "font.size": 8,
     "grid.color": GRID,
     "grid.linewidth": 0.6,
     "legend.frameon": False,
-    "legend.handletextpad": 0.1,
+    "legend.columnspacing": 1.0,
+    "legend.handlelength": 1.9,
+    "legend.handletextpad": 0.3,
+    "legend.labelspacing": 0.3,
     "lines.linewidth": 1.1,
-    "lines.markersize": 5,
+    "lines.markeredgewidth": 0.7,
+    "lines.markersize": 4,
     "text.color": INK,
     "xtick.color": RULE,
     "xtick.labelcolor": MUTED,
-    "xtick.labelsize": 7,
+    "xtick.labelsize": "small",
     "xtick.major.size": 2.5,
     "ytick.color": RULE,
     "ytick.labelcolor": MUTED,
-    "ytick.labelsize": 7,
+    "ytick.labelsize": "small",
     "ytick.major.size": 2.5,
 }
 
@@ -70,6 +76,8 @@ TEXT_AS_TEXT: dict[Any, Any] = {
 }
 _FIXED = {
     "axes.formatter.use_mathtext": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "savefig.bbox": "standard",
     "savefig.transparent": False,
     "svg.image_inline": True,
@@ -79,7 +87,7 @@ _FIXED = {
 """No style changes these, nor `TEXT_AS_TEXT`."""
 
 Marks = dict[str, dict[str, Any]]
-"""By algorithm, its `color` and `marker`, as keywords for matplotlib."""
+"""By algorithm, its colour and marker, as keywords for matplotlib."""
 
 
 def styled(style: Style | None = None) -> AbstractContextManager[None]:
@@ -109,7 +117,11 @@ _say_once = cache(say)
 
 def algorithm_marks(algorithms: Sequence[str]) -> Marks:
     """Given all of an experiment's algorithms, each looks the same in every chart."""
-    return {
-        name: {"color": PALETTE[index % len(PALETTE)], "marker": _MARKERS[index % len(_MARKERS)]}
-        for index, name in enumerate(algorithms)
-    }
+    colours = matplotlib.rcParams["axes.prop_cycle"].by_key().get("color", PALETTE)
+    marks = {}
+    for index, name in enumerate(algorithms):
+        colour, (turn, shape) = colours[index % len(colours)], divmod(index, len(MARKERS))
+        # The markers alone tell 26 algorithms apart: the second 13 are hollow.
+        face = "white" if turn % 2 else colour
+        marks[name] = {"color": colour, "marker": MARKERS[shape], "markerfacecolor": face}
+    return marks

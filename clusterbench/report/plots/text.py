@@ -1,5 +1,6 @@
 """Fitting users' text into the room that a figure has. Room is in inches, font sizes in points."""
 
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -23,11 +24,14 @@ def ignoring_missing_glyphs() -> Iterator[None]:
 
 
 @ignoring_missing_glyphs()
-def width_of(text: str, size: Size) -> float:
-    points, _, _ = TextToPath().get_text_width_height_descent(
-        text, FontProperties(size=size), False
-    )
+def width_of(text: str, size: Size = "medium") -> float:
+    measure, font = TextToPath().get_text_width_height_descent, FontProperties(size=size)
+    points = max(measure(line, font, False)[0] for line in text.split("\n"))
     return 1.03 * points / 72  # Fitted to the pixels, text comes out up to 3% wider.
+
+
+def height_of(text: str, size: Size = "medium") -> float:
+    return line_height(size) * len(text.splitlines())
 
 
 def line_height(size: Size = "medium") -> float:
@@ -43,6 +47,11 @@ def shorten(text: str, room: float, size: Size) -> str:
     return short
 
 
+def fold(text: str, room: float, size: Size = "medium") -> str:
+    """The whole text, on as many lines as it needs."""
+    return "\n".join(wrap(text, room, size))
+
+
 def wrap(text: str, room: float, size: Size) -> list[str]:
     length = len(text) + 1
     while True:
@@ -50,4 +59,4 @@ def wrap(text: str, room: float, size: Size) -> list[str]:
         widest = max((width_of(line, size) for line in lines), default=0)
         if widest <= room or length == 1:
             return lines
-        length = max(1, int(max(map(len, lines)) * room / widest))
+        length = max(1, min(length - 1, math.ceil(max(map(len, lines)) * room / widest)))

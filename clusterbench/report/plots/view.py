@@ -10,6 +10,7 @@ import pandas as pd
 
 from clusterbench.datasets.prepare import project
 
+TSNE_ROWS = 2_000
 _SAMPLE = 20_000
 _GRID_CELLS = {2: 300, 3: 60}
 """Along each axis, by the number of dimensions. In 2-D a cell is smaller than a dot."""
@@ -24,6 +25,8 @@ class View:
     low: np.ndarray
     high: np.ndarray
     """The limits of the axes."""
+    detail: float = 1
+    """Less than 1 for a tiny panel, which needs fewer of the rows."""
 
     def centres(self, labels: np.ndarray) -> np.ndarray:
         """The mean point of each cluster. Labels count from 0, or are noise, which has none."""
@@ -46,9 +49,11 @@ class View:
         the time to draw is bounded, and yet no outlier or small cluster is left out.
         """
         rows = np.random.default_rng(0).permutation(len(self.points))
-        cells = self.to_unit_box(self.points[rows]) * _GRID_CELLS[self.points.shape[1]]
+        cells = (
+            self.to_unit_box(self.points[rows]) * _GRID_CELLS[self.points.shape[1]] * self.detail
+        )
         is_first_in_cell = ~pd.DataFrame(cells.astype(int)).duplicated().to_numpy()
-        return rows[is_first_in_cell | (np.arange(len(rows)) < _SAMPLE)]
+        return rows[is_first_in_cell | (np.arange(len(rows)) < _SAMPLE * self.detail**2)]
 
 
 def make_view(features: np.ndarray, names: Sequence[str], dimensions: int) -> View:
@@ -71,6 +76,20 @@ def make_view(features: np.ndarray, names: Sequence[str], dimensions: int) -> Vi
         heights = np.random.default_rng(0).uniform(0.3, 0.7, len(points))
         points, low, high = np.column_stack([points, heights]), np.r_[low, 0], np.r_[high, 1]
     return View(features, points, names, low, high)
+
+
+def tsne_view(features: np.ndarray) -> tuple[View, np.ndarray]:
+    """A view of a seeded sample, and that sample's rows."""
+    from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
+
+    rows = np.sort(np.random.default_rng(0).permutation(len(features))[:TSNE_ROWS])
+    points = project(features[rows], min(50, features.shape[1])).points
+    if size := np.abs(points).max():  # Rows that are all alike stay at the origin.
+        with threadpool_limits(1):  # Threads would add up the gradient in any order.
+            tsne = TSNE(perplexity=min(30, (len(rows) - 1) / 3), random_state=0)
+            points = tsne.fit_transform(points / size)
+    return make_view(points[:, :2], ["t-SNE 1", "t-SNE 2"], 2), rows
 
 
 def _in_drawable_units(points: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
