@@ -108,7 +108,7 @@ def _diagram(results: ScoredRuns, metric: Metric) -> PlotSpec | None:
     ours = PlotSpec(
         name=f"critical-difference-{metric.name}",
         kind="critical-difference",
-        metric=metric.name,
+        metric=[metric.name],
         datasets=results.dataset_names,
         algorithms=results.algorithm_names,
     )
