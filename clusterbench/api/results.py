@@ -87,6 +87,7 @@ class Results:
             if value not in set(runs[column]):
                 raise InputError(unknown_name(column, value, runs[column].unique()))
             runs = runs[runs[column] == value]
+        k = k or self._scored.reference_ks.get(dataset, [None])[0]
         if k is None and runs["k"].nunique() > 1:
             raise InputError(f"{dataset} has several k: give k= as one of {_values(runs['k'])}")
         for column, number in {"k": k, "seed": seed, "data_seed": data_seed}.items():

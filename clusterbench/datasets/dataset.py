@@ -1,11 +1,21 @@
 """The one shape that every source of data is brought to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
 
 import numpy as np
 
 from clusterbench.errors import InputError, unknown_name
+
+
+class FileRows(NamedTuple):
+    """What pairs a file of labels with the rows of a data file."""
+
+    clustered: np.ndarray
+    """For each of the file's rows, whether it is in the data set."""
+    keys: Sequence[str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +31,7 @@ class Dataset:
     """Which rows the reference calls noise. They belong to no class."""
     other_references: tuple[np.ndarray, ...] = ()
     """Further partitions that are as valid as the classes, each like `reference_labels`."""
+    file_rows: FileRows | None = None
 
     @property
     def references(self) -> list[np.ndarray]:

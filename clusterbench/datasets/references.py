@@ -7,21 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.userfile import UserFile
 from clusterbench.errors import InputError
 from clusterbench.messages import count
 from clusterbench.tableio.labels import read_labels
 
 
-def labelled_by(label_file: Path, file: UserFile, data_file: Path) -> Dataset:
-    """The file's data with these classes. A row that was dropped takes its label with it."""
-    labels = np.array(read_labels(label_file, file.n_rows, file.table.keys))
-    if len(labels) != file.n_rows:
+def labels_for(data: Dataset, label_file: Path, data_name: object) -> np.ndarray:
+    """The file's label for each row, as text. A row that was dropped takes its label with it."""
+    clustered, keys = data.file_rows or (np.ones(data.features.shape[0], dtype=bool), None)
+    labels = np.array(read_labels(label_file, len(clustered), keys))
+    if len(labels) != len(clustered):
         raise InputError(
             f"{label_file} has {count(len(labels), 'label')}, "
-            f"but {data_file} has {count(file.n_rows, 'row')}"
+            f"but {data_name} has {count(len(clustered), 'row')}"
         )
-    return replace(file.dataset, classes=labels[file.clustered])
+    return labels[clustered]
 
 
 def with_references(versions: Sequence[Dataset], noise_class: str | None) -> Dataset:

@@ -19,7 +19,7 @@ _PLUG_IN = "plug-in:"
 
 class Cache:
     def __init__(self, plan: Plan, store: Store, accepted: Collection[str] = ()) -> None:
-        """`accepted` are digests of reads that count even if their files have changed since."""
+        """`accepted` are digests of reads that come first, even if their files have changed."""
         self.plan, self.store = plan, store
         self.statuses: dict[str, str] = {}
         """By key, of the fits that have a result."""
@@ -37,10 +37,11 @@ class Cache:
             self._look_up(key, accepted)
 
     def get(self, key: str) -> Outcome | None:
-        outcome = self.failed_refits.get(key) or self.store.get(self.stored_key(key))
-        if outcome and outcome.status == OK and self.plan.experiment.measures_memory:
-            return outcome._replace(memory=self.store.recall("memory", self.stored_key(key)))
-        return outcome
+        return self.failed_refits.get(key) or self.store.get(self.stored_key(key))
+
+    def memory(self, key: str) -> int | str | None:
+        """The peak of a successful fit in bytes, or why it could not be measured."""
+        return self.store.recall("memory", self.stored_key(key))
 
     def stored_key(self, key: str) -> str:
         return key + self.reads.get(key, "")
@@ -78,8 +79,8 @@ class Cache:
 
     def _look_up(self, key: str, accepted: Collection[str]) -> None:
         """Take the latest success that still holds."""
-        for stored_key, status in self.store.starting_with(key):
-            reads = stored_key.removeprefix(key)
+        stored = [(one.removeprefix(key), status) for one, status in self.store.starting_with(key)]
+        for reads, status in sorted(stored, key=lambda row: row[0] not in accepted):
             change = self._change_in(reads, self._code_of[key])
             if change.startswith(_PLUG_IN):
                 continue

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from clusterbench.datasets.catalogue import CATALOGUE
-from clusterbench.datasets.dataset import Dataset
+from clusterbench.datasets.dataset import Dataset, FileRows
 from clusterbench.datasets.named import load_named
 from clusterbench.datasets.prepare import reduce, scale
-from clusterbench.datasets.references import labelled_by, with_references
+from clusterbench.datasets.references import labels_for, with_references
 from clusterbench.datasets.suite import SUITE, SuiteLoader
 from clusterbench.datasets.uci import load_uci
 from clusterbench.datasets.userfile import read_file
@@ -135,10 +135,12 @@ def _draws(
         versions = [reading.dataset]
     elif spec.file:
         reading = file = read_file(folder / spec.file, spec)
-        versions = [file.dataset] if spec.label or not spec.label_files else []
+        data = replace(file.dataset, file_rows=FileRows(file.clustered, file.table.keys))
+        versions = [data] if spec.label or not spec.label_files else []
         for index, labels in enumerate(spec.label_files):
             with _at("label_files", index):
-                versions.append(labelled_by(folder / labels, file, folder / spec.file))
+                classes = labels_for(data, folder / labels, folder / spec.file)
+                versions.append(replace(data, classes=classes))
     else:
         return {None: [suite.load(spec.suite[0]) if spec.suite else fetch(spec, data_dir)]}
     if member.pattern:

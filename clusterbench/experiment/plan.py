@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.errors import unknown_name
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.reads import path_of
 from clusterbench.experiment.config.load import Experiment
-from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.templates import fill
 from clusterbench.experiment.data import Case, load_cases
 from clusterbench.experiment.fit import Fit
@@ -64,7 +62,6 @@ class Plan:
 
 def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
     cases = load_cases(experiment, data_dir)
-    _check_per_dataset(experiment, [case.name for case in cases])
     runs = [
         make_run(case, algorithm, k, seed, algorithm.code.digest)
         for case in cases
@@ -73,21 +70,6 @@ def make_plan(experiment: Experiment, data_dir: Path) -> Plan:
         for seed in algorithm.seeds(experiment.config.seeds)
     ]
     return Plan(experiment, data_dir, cases, runs)
-
-
-def _check_per_dataset(experiment: Experiment, names: list[str]) -> None:
-    problems = Problems(experiment.document)
-    for index, spec in enumerate(experiment.config.algorithms):
-        for name in spec.per_dataset.keys() - names:
-            problems.add(
-                ("algorithms", index, "per_dataset", name), unknown_name("data set", name, names)
-            )
-        algorithm = next(one for one in experiment.algorithms if one.entry == spec.title)
-        for name in names:
-            for absent in algorithm.required - algorithm.on(name).arguments(2, 0).keys():
-                problem = f"{name} gets no {absent!r}; give it here, or for all in 'params'"
-                problems.add(("algorithms", index, "per_dataset"), problem)
-    problems.raise_any()
 
 
 def make_run(case: Case, algorithm: Algorithm, k: int | None, seed: int | None, code: str) -> Run:

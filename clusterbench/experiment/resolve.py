@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from clusterbench.experiment.code.packages import OURS
 from clusterbench.experiment.code.reads import digest_of_file
 from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
 from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.experiment.config.templates import placeholders
+from clusterbench.experiment.config.templates import fill, placeholders
 from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
 from clusterbench.messages import say
 
@@ -86,16 +86,32 @@ def _external(spec: AlgorithmSpec, folder: Path) -> tuple[Code, Interface]:
         raise ProblemAt((key,), f"{problem} Double the braces to pass them on.")
     if spec.command and "data" not in names:
         raise ProblemAt((key,), 'needs "{data}", the path of the file to cluster')
-    # An edit to the program, or to a file that the command names, refits it.
-    reads = {
-        f"beside:{word}": digest_of_file(folder / word)
-        for word in spec.command
-        if os.path.isfile(folder / word)  # noqa: PTH113 (Path.is_file raises on a long word)
-    }
-    if spec.command and (program := shutil.which(spec.command[0])):
+    reads = {f"beside:{file}": digest_of_file(folder / file) for file in _files_in(spec, folder)}
+    is_on_path = spec.command and Path(spec.command[0]).name == spec.command[0]
+    if is_on_path and (program := shutil.which(spec.command[0])):
         reads["program:"] = digest_of_file(Path(program))
     code = Code("", key, folder, {}, reads=reads, command=spec.command)
     return code, Interface(sorted(names - ours), sorted(names - ours), takes_any=False)
+
+
+def _files_in(spec: AlgorithmSpec, folder: Path) -> set[str]:
+    """Those that a command names, also after `=` or through its parameters. An edit refits it."""
+    settings = [dict(zip(spec.grid, row, strict=True)) for row in _combinations(spec)]
+    words = set()
+    for setting, own in itertools.product(settings, [{}, *spec.per_dataset.values()]):
+        values = spec.params | setting | own
+        words |= {
+            fill(word, values) for word in spec.command if placeholders(word) <= values.keys()
+        }
+    words |= {word.partition("=")[2] for word in words}
+    # Unlike Path.is_file, this does not raise on a word that is too long for a file's name.
+    return {word for word in words if os.path.isfile(folder / word)}  # noqa: PTH113
+
+
+def _combinations(spec: AlgorithmSpec) -> Iterator[tuple[Any, ...]]:
+    if (size := math.prod(map(len, spec.grid.values()))) > MAX_GRID:
+        raise ProblemAt(("grid",), f"has {size:,} combinations; the limit is {MAX_GRID:,}")
+    return itertools.product(*spec.grid.values())
 
 
 def _class_path(spec: AlgorithmSpec) -> str:
@@ -122,14 +138,12 @@ def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[
     for place, names in (("params",), spec.params), (("grid",), spec.grid), *by_dataset:
         for name in names:
             _require_parameter(name, interface, (*place, name))
-    if (size := math.prod(map(len, spec.grid.values()))) > MAX_GRID:
-        raise ProblemAt(("grid",), f"has {size:,} combinations; the limit is {MAX_GRID:,}")
     k_name = _parameter_for("k_parameter", spec, K_NAMES, interface)
     seed_name = _parameter_for("seed_parameter", spec, SEED_NAMES, interface)
 
     builtin = None if spec.is_external else BUILTINS.get(spec.target)
     algorithms = []
-    for values in itertools.product(*spec.grid.values()):
+    for values in _combinations(spec):
         choice = dict(zip(spec.grid, values, strict=True))
         params = {**(builtin.params if builtin else {}), **spec.params, **choice}
         suffix = ", ".join(f"{name}={value}" for name, value in choice.items())

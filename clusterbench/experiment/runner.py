@@ -63,38 +63,26 @@ def _fit(fits: Sequence[Fit], cache: Cache, executor: Executor) -> None:
 
 def _measure_memory(cache: Cache, executor: Executor, fresh: bool) -> None:
     """In fits of their own, since measuring slows them. The stored labels and times stay."""
-    plan, store = cache.plan, cache.store
-    runs = {
-        run.fit.key: run
-        for run in plan.runs
-        if run.fit
-        and cache.statuses[run.fit.key] == OK
-        and not run.algorithm.precomputed
-        and (fresh or store.recall("memory", cache.stored_key(run.fit.key)) is None)
-    }
-    if runs:
-        say(f"{plan.experiment.name}: measuring the memory of {count(len(runs), 'fit')}")
-    failures = {}
-    fits = [plan.fits[key]._replace(for_memory=True) for key in runs]
+    plan = cache.plan
+    keys = {run.fit.key: None for run in plan.runs if run.fit and not run.algorithm.precomputed}
+    fits = [
+        plan.fits[key]._replace(for_memory=True)
+        for key in keys
+        if cache.statuses[key] == OK and (fresh or not isinstance(cache.memory(key), int))
+    ]
+    if fits:
+        say(f"{plan.experiment.name}: measuring the memory of {count(len(fits), 'fit')}")
     for key, outcome in chain.from_iterable(_outcomes(fits, plan, executor)):
-        store.remember("memory", cache.stored_key(key), outcome.memory)
-        if outcome.status != OK:
-            failures[runs[key].algorithm.name] = outcome.message
-    for name, message in failures.items():
-        say(f"{name}: its memory could not be measured: {message}")
+        cache.store.remember("memory", cache.stored_key(key), outcome.message or outcome.memory)
 
 
 def _outcomes(
     fits: Sequence[Fit], plan: Plan, executor: Executor
 ) -> Iterator[list[tuple[str, Outcome]]]:
     inputs: Mapping[str, Any] = plan.inputs
-    precomputed = {one.code.digest for one in plan.experiment.algorithms if one.precomputed}
-    yield [
-        (fit.key, read_precomputed(fit, inputs[fit.code], len(inputs[fit.data])))
-        for fit in fits
-        if fit.code in precomputed
-    ]
-    if fits := [fit for fit in fits if fit.code not in precomputed]:
+    given = {run.fit.key: run for run in plan.runs if run.fit and run.algorithm.precomputed}
+    yield [(fit.key, read_precomputed(given[fit.key])) for fit in fits if fit.key in given]
+    if fits := [fit for fit in fits if fit.key not in given]:
         executor.prepare(inputs, plan.experiment.config.timeout)
         with progress(plan.experiment.name, len(fits)) as advance:
             for outcomes in execute(fits, inputs, executor):
@@ -134,10 +122,11 @@ def forecast(cache: Cache, fresh: bool) -> Iterator[Forecast]:
 
 def as_last_fitted(plan: Plan, store: Store) -> Cache:
     """For drawing: where an upgrade or an edit has changed a fit's key, take the last run's fit."""
-    cache = Cache(plan, store)
+    earlier = _last_inputs(plan, store)
+    accepted = {digest for last in earlier.values() for digest in last.get("reads", []) if digest}
+    cache = Cache(plan, store, accepted)
     if not (absent := plan.fits.keys() - cache.statuses.keys()):
         return cache
-    earlier = _last_inputs(plan, store)
     old = {
         pair: (_algorithm_as_fitted(runs, earlier[pair]["code"], store), earlier[pair]["code"])
         for pair, runs in _by_pair(plan).items()
@@ -149,7 +138,6 @@ def as_last_fitted(plan: Plan, store: Store) -> Cache:
         # If the earlier fit got no seed, it is one run, and not one for each seed.
         if then.seed is not None or run.seed in (None, plan.experiment.config.seeds[0]):
             runs.append(then)
-    accepted = {digest for inputs in earlier.values() for digest in inputs.get("reads", [])}
     return Cache(replace(plan, runs=runs), store, accepted)
 
 

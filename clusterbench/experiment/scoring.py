@@ -12,7 +12,7 @@ from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.references import reported_name
 from clusterbench.experiment.config.templates import placeholders
 from clusterbench.experiment.data import Case
-from clusterbench.experiment.fit import Outcome
+from clusterbench.experiment.fit import OK, Outcome
 from clusterbench.experiment.own_scores import OwnScores
 from clusterbench.experiment.plan import Run
 from clusterbench.experiment.provenance import provenance
@@ -23,6 +23,7 @@ from clusterbench.experiment.scored_runs import (
     Labelling,
     ScoredRuns,
     Tuning,
+    metric_failed,
 )
 from clusterbench.experiment.scorer import COUNTS, Scorer
 
@@ -44,6 +45,8 @@ def score_runs(cache: Cache) -> ScoredRuns:
     with closing(own_scores):
         for run in plan.runs:
             outcome = _outcome(run, cache)
+            if run.fit and outcome.status == OK and experiment.measures_memory:
+                outcome = _with_memory(outcome, cache.memory(run.fit.key))
             identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
             k = run.k if run.algorithm.k_name else None
             values, failures = scorer(run.case, run.algorithm.select).score(outcome, k)
@@ -107,6 +110,12 @@ def _outcome(run: Run, cache: Cache) -> Outcome:
     if run.fit is None:
         return Outcome("unavailable", run.case.problem)
     return cache.get(run.fit.key) or Outcome("pending", "not fitted yet")
+
+
+def _with_memory(outcome: Outcome, memory: int | str | None) -> Outcome:
+    if isinstance(memory, str):
+        return outcome._replace(message=f"{metric_failed('memory')}: {memory}")
+    return outcome._replace(memory=memory)
 
 
 def _tuned(experiment: Experiment) -> dict[str, Tuning]:

@@ -135,7 +135,45 @@ def test_memory_is_a_fits_peak_and_adding_it_refits_nothing(project):
         {"name": "P", "command": [sys.executable, "mine.py", "{data}"]},
     ]
     times = run(*entries).runs["time"]
-    runs = run(*entries, metrics=["time", "memory"]).runs
+    results = run(*entries, metrics=["time", "memory"])
+    runs = results.runs
+    assert len(results.labels("iris", "P")) == 150
     assert runs["time"].equals(times)
     assert (runs["memory"][:2] / 1e6).tolist() == pytest.approx([40, 1], abs=1)
     assert sys.platform == "win32" or 200e6 < runs["memory"][2] < 240e6
+
+
+def test_a_script_is_followed_however_the_command_names_it(project):
+    for name, clusters in ("a.py", 2), ("b.py", 3):
+        project.write(name, f"print(*[row % {clusters} for row in range(150)])")
+    grid = {"script": ["a.py", "b.py"]}
+    entry = {"name": "P", "command": [sys.executable, "{script}", "{data}"], "grid": grid}
+    assert run(entry).runs["clusters"].tolist() == [2, 3]
+    project.edit("b.py", "% 3", "% 5")
+    assert run(entry).runs["clusters"].tolist() == [2, 5]
+    project.edit("b.py", "print", "open('b.py', 'a').write(' '); print")
+    assert "b.py changed during the run" in run(entry).runs["message"][1]
+
+
+def test_labels_from_elsewhere_skip_the_rows_that_were_dropped(project):
+    project.write("shop.csv", "x,y\n1.5,2\n,3\n8,9.5\n9,9\n")
+    project.write("theirs.txt", "a\nb\nc\n-1\n")
+    entry, shop = {"name": "T", "precomputed": "theirs.txt"}, {"file": "shop.csv", "k": 2}
+    results = run(entry, datasets=[shop | {"missing": "drop"}], metrics=["cost"])
+    assert results.labels("shop", "T").tolist() == [1, 2, -1]
+    with pytest.raises(InputError, match=r"needs .data_seed"):
+        run(entry, datasets=[{"blobs": {"n": 4, "k": 2}, "draws": 2}])
+
+
+def test_per_dataset_takes_a_sweeps_name_and_a_single_set_wins(project):
+    own = {"size (n=30)": {"n_init": 3}, "size": {"n_init": 2}}
+    sweep = {"name": "size", "blobs": {"n": [20, 30], "k": 2}}
+    runs = run({"use": "kmeans", "per_dataset": own}, datasets=[sweep], seeds=1).runs
+    assert runs["n_init"].tolist() == [2, 3]
+
+
+def test_a_pattern_does_not_take_our_own_tables_for_data(project):
+    project.write("data/a.csv", "x,y\n1.5,2\n8,9.5\n9,9\n")
+    for _ in "first", "second":
+        runs = run("ward", datasets=[{"file": "**/*.csv", "k": 2}]).runs
+        assert runs["dataset"].tolist() == ["a"]

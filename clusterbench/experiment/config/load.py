@@ -10,6 +10,7 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
 from clusterbench.experiment.config.members import Member, by_name, spell_out
+from clusterbench.experiment.config.per_dataset import by_dataset, check_on_each
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
@@ -86,15 +87,22 @@ def load_experiment(source: Path | Document) -> Experiment:
     _check_distinct(problems, "tables", [table.name.casefold() for table in config.tables or []])
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])
 
-    families = resolve_all(config.algorithms, path.parent, problems)
+    names, specs = by_name(datasets), list(config.algorithms)
+    for index, spec in enumerate(specs):
+        with problems.at("algorithms", index):
+            specs[index] = by_dataset(spec, names)
+    families = resolve_all(specs, path.parent, problems)
     metrics = resolve_metrics(config, path.parent, problems)
     problems.raise_any()
 
+    for index, spec in enumerate(specs):
+        with problems.at("algorithms", index):
+            check_on_each(families[spec.title][0], datasets)
     algorithms = [algorithm for family in families.values() for algorithm in family]
     tuned = [spec.title for spec in config.algorithms if spec.select]
     _check_distinct(problems, "algorithms", [*(one.name for one in algorithms), *tuned])
     _check_size(problems, config, algorithms)
-    config = References(problems, config, families, by_name(datasets)).spelt_out()
+    config = References(problems, config, families, names).spelt_out()
     problems.raise_any()
     selecting = _selecting(problems, config, METRICS | metrics)
     problems.raise_any()

@@ -90,12 +90,19 @@ def _matches(entry: DatasetSpec, folder: Path) -> dict[str, str]:
     files: dict[str, str] = {}
     for file in found:
         is_data = (folder / file).is_file() and Path(file) not in label_files
+        is_data &= not ("**" in entry.file and _is_result(folder / file))
         if is_data and (other := files.setdefault(_stem(file), file)) != file:
             raise ProblemAt(("file",), f"{other} and {file} would both be named {_stem(file)!r}")
     if not files:
         is_pattern = glob.escape(entry.file) != entry.file
         raise ProblemAt(("file",), f"no file {'matches ' * is_pattern}{folder / entry.file}")
     return files
+
+
+def _is_result(path: Path) -> bool:
+    """Whether an experiment wrote it: an output folder has a hidden list of our files."""
+    lists = [one.read_text(errors="replace") for one in path.parent.glob(".clusterbench-[ri]*")]
+    return any(f"  {path.name}\n" in text for text in lists)
 
 
 def _with_file(entry: DatasetSpec, file: str, folder: Path) -> DatasetSpec:

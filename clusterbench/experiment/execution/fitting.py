@@ -118,9 +118,8 @@ class Fitter(event.Listener):
         random.seed(fit.seed or global_seed)
         np.random.seed(fit.seed or global_seed)
         own_copy, arguments = features.copy(), deepcopy(fit.arguments)
-        # Measuring memory slows a fit that has already kept to the timeout.
-        self._fitting = not fit.for_memory
-        self.set_clock(self._fitting)
+        self._fitting = True
+        self.set_clock(True)
         try:
             with end_if_forked():
                 estimator = target(**arguments) if isinstance(target, type) else None
