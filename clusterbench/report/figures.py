@@ -10,15 +10,12 @@ from clusterbench.experiment.config.schema import Config
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.messages import say
-from clusterbench.report.plots.choice import plots_of, usual_names
+from clusterbench.report.plots.choice import USUAL_NAMES, plots_of
 from clusterbench.report.plots.latex_float import to_float
 from clusterbench.report.plots.plot import Plot
 
 if TYPE_CHECKING:
     from clusterbench.report.plots.figure import NotedFigure
-
-_TALLEST = 9
-"""In inches: about the most that a page holds."""
 
 
 class FigureFile(NamedTuple):
@@ -43,7 +40,9 @@ def possible_figure_files(config: Config) -> list[str]:
     """Which of the usual figures there will be is known only after fitting."""
     names = [plot.name for plot in config.plots or []]
     if config.plots is None:
-        names = usual_names(config.metric_names)
+        names = list(USUAL_NAMES)
+    if names:  # The leaderboard adds its diagram to a config's own plots too.
+        names += [f"critical-difference-{metric}" for metric in config.metric_names]
     suffixes = {"png", "figure.tex", *config.style.formats}
     return [f"{name}.{suffix}" for name in names for suffix in sorted(suffixes)]
 
@@ -75,13 +74,13 @@ def draw_figures(results: ScoredRuns, summaries: Summaries, folder: Path) -> lis
 
 
 def _save(plot: Plot, folder: Path) -> FigureFile:
-    from clusterbench.report.plots.figure import save_for_print, save_png
+    from clusterbench.report.plots.figure import TALLEST, save_for_print, save_png
     from clusterbench.report.plots.style import styled
 
     spec, style, figure = plot.spec, plot.results.style, _build(plot)
     for_print = tuple(folder / f"{spec.name}.{one}" for one in style.formats if one != "png")
     file = FigureFile(folder / f"{spec.name}.png", plot.title, spec.kind, spec.metric[0], for_print)
-    if figure.get_figheight() > _TALLEST:
+    if figure.get_figheight() > TALLEST:
         say(
             f"{plot.results.name}: {spec.name} is {figure.get_figheight():.0f} inches tall, so its "
             "float shrinks it. For print, give it fewer 'datasets' or 'algorithms'."

@@ -49,6 +49,14 @@ class PlotSpec(Output):
     truth: bool = False
     """Of `clusters` and `gallery`: add a panel with the true classes."""
 
+    def with_metric(self, metrics: list[str]) -> Self:
+        """With its default filled in from the experiment's `metrics`."""
+        if self.kind == "cost-time":
+            return self.model_copy(update={"metric": ["cost", "time"]})
+        takes_cost = self.kind in ("bars", "spread", "by-k", "critical-difference")
+        default = "cost" if takes_cost and "cost" in metrics else metrics[0]
+        return self.model_copy(update={"metric": self.metric or [default]})
+
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
         if self.kind == "curve" and not self.x:

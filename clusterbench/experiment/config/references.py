@@ -88,7 +88,11 @@ class References:
             self._check_metrics(["cost", "time"], place)
         else:
             self._check_metrics(plot.metric, (*place, "metric"))
-        plot = self._output(plot, self.members, place)
+        if f"{plot.name}.figure".casefold() in (
+            t.name.casefold() for t in self.config.tables or []
+        ):
+            self.problems.add((*place, "name"), f"{plot.name}.figure.tex is a table's file")
+        plot = self._output(plot.with_metric(self.config.metric_names), self.members, place)
         shown = [one for one in self.algorithms if reported_name(one) in plot.algorithms]
         parameters = dict.fromkeys(name for one in shown for name in one.setting)
         axes = [*DATA_AXES, "k"]

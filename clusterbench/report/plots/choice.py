@@ -23,6 +23,11 @@ _TITLES = {
     "by-k": "{} against k",
     "critical-difference": "{}: average ranks and the critical difference",
 }
+USUAL_NAMES = (
+    "clusters", "gallery", "cost-time", "spread", "bars", "heatmap", "by-k",
+    *(f"by-{x}" for x in DATA_AXES),
+)  # fmt: skip
+"""Of the usual figures, besides the critical-difference diagrams."""
 _CHARTS_A_PAGE = 12
 _PAGES_IF_ASKED = 10
 
@@ -30,7 +35,7 @@ _PAGES_IF_ASKED = 10
 def plots_of(results: ScoredRuns, summaries: Summaries) -> list[Plot]:
     plots = []
     for spec in _usual_specs(results, summaries) if results.plots is None else results.plots:
-        spec = spec.model_copy(update={"metric": _metrics(results, spec)})
+        spec = spec.with_metric(results.measured_metrics or list(results.metrics))
         metrics = " and ".join(results.metrics[name].title for name in spec.metric)
         x = {"features": "the number of features", "outliers": "the share of outliers"}
         title = spec.title or _TITLES[spec.kind].format(metrics, x.get(spec.x or "", spec.x))
@@ -40,21 +45,6 @@ def plots_of(results: ScoredRuns, summaries: Summaries) -> list[Plot]:
             title += f" ({len(shown)} of {len(cases)} data sets and values of k, evenly spaced)"
         plots.append(Plot(results, summaries, spec, title, shown))
     return plots
-
-
-def usual_names(metrics: list[str]) -> list[str]:
-    """Every name that a usual figure can have."""
-    names = ["clusters", "gallery", "cost-time", "spread", "bars", "heatmap", "by-k"]
-    names += [f"by-{x}" for x in DATA_AXES]
-    return names + [f"critical-difference-{metric}" for metric in metrics]
-
-
-def _metrics(results: ScoredRuns, spec: PlotSpec) -> list[str]:
-    if spec.kind == "cost-time":
-        return ["cost", "time"]
-    if spec.kind in ("bars", "spread", "by-k", "critical-difference") and "cost" in results.metrics:
-        return spec.metric or ["cost"]
-    return spec.metric or (results.measured_metrics or list(results.metrics))[:1]
 
 
 def _with_results(results: ScoredRuns, summaries: Summaries, spec: PlotSpec) -> list[Case]:

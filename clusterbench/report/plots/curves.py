@@ -97,10 +97,9 @@ def draw_curves(
         own = [(places.get(one.x, np.nan), one.mean, one.sd) for one in points if one.line == line]
         values = np.array(sorted(own), float)
         x, mean, sd = np.where(np.isfinite(values), values, np.nan).T
-        if np.isnan(x).all():
-            ends = [min(places.values()), max(places.values())]
-            axes.plot(ends, [mean[0]] * 2, **style, lw=0.7)
-            continue
+        if np.isnan(x).all():  # It lacks the parameter.
+            x = np.array([min(places.values()), max(places.values())])
+            mean, sd = mean[[0, 0]], sd[[0, 0]]
         axes.plot(x, mean, **style)
         if style["linestyle"]:
             floor = min(means) / 2 if log_y else 0 if min(means, default=0) >= 0 else -np.inf

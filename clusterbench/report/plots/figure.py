@@ -16,6 +16,8 @@ from clusterbench.report.plots.text import ignoring_missing_glyphs, line_height,
 
 MARGIN = 0.05
 """From the figure's left edge to its headings and notes, in inches."""
+TALLEST = 9
+"""In inches: about the most that a page holds."""
 _SCREEN_DPI, _PRINT_DPI = 220, 300
 _NO_DATE = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
@@ -46,10 +48,10 @@ def new_figure(width: float, height: float, notes: Sequence[str]) -> NotedFigure
 @ignoring_missing_glyphs()
 def save_for_print(figure: NotedFigure, path: Path) -> None:
     """As PDF or SVG."""
+    # A figure that must shrink to fit a page needs fewer dots, and each panel costs all of them.
+    dpi = max(100, round(_PRINT_DPI * min(1, TALLEST / figure.get_figheight())))
     with atomic_path(path) as scratch:
-        figure.savefig(
-            scratch, format=path.suffix[1:], dpi=_PRINT_DPI, metadata=_NO_DATE[path.suffix]
-        )
+        figure.savefig(scratch, format=path.suffix[1:], dpi=dpi, metadata=_NO_DATE[path.suffix])
 
 
 def save_png(figure: NotedFigure, path: Path) -> float:

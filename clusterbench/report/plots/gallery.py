@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from matplotlib.patches import Rectangle
 
@@ -24,7 +25,8 @@ def gallery_figure(
 ) -> NotedFigure:
     """Algorithms that do not fit across go into further blocks below.
 
-    The panels are placed by hand, since a layout engine takes seconds for a hundred of them.
+    All the panels lie on one axes, measured in inches from the top left. Axes of their own would
+    each cost an image as large as the figure.
     """
     titles = max((list(scene.labels) for scene in scenes), key=len)
     names = [fold(scene.heading, 1.25, _SIZE) for scene in scenes]
@@ -43,10 +45,9 @@ def gallery_figure(
 
     figure = new_figure(width, height, notes)
     figure.set_layout_engine(None)
-
-    def write(x: float, y: float, text: str, **options: object) -> None:
-        figure.text(x / width, 1 - y / height, text, size=_SIZE).update(options)
-
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), autoscale_on=False)
+    axes.set_axis_off()
+    write = partial(axes.text, size=_SIZE, ha="center")
     for number, scene in enumerate(scenes):
         view = replace(make_view(scene.features, scene.feature_names, 2), detail=min(1, side / 2))
         coloured = colour_scene(scene, view)
@@ -54,25 +55,18 @@ def gallery_figure(
             x = left + step * (index % columns)
             y = block * (index // columns) + top + row * number
             if number == 0:
-                turn = 90 * are_upright
                 write(
-                    x + side / 2, y - 0.04, headings[index], ha="center", va="bottom", rotation=turn
+                    x + side / 2, y - 0.04, headings[index], va="bottom", rotation=90 * are_upright
                 )
             if index % columns == 0:
                 write(x - MARGIN, y + side / 2, names[number], ha="right", va="center")
-            box = x / width, 1 - (y + side) / height, side / width, side / height
-            axes = figure.add_axes(box, xlim=(view.low[0], view.high[0]), label=title)
-            axes.set_ylim(view.low[1], view.high[1])
-            axes.set_axis_off()
-            axes.add_artist(
-                Rectangle(
-                    (0, 0), 1, 1, transform=axes.transAxes, fill=False, ec=GRID, clip_on=False
-                )
-            )
+            axes.add_artist(Rectangle((x, y), side, side, fill=False, ec=GRID, lw=0.6, zorder=0))
             remark = scene.scores.get(title, "")
             if title in coloured:
-                draw_rows(axes, view, *coloured[title], side)
+                dots = draw_rows(axes, view, *coloured[title], side)
+                places = view.to_unit_box(view.points[view.shown_rows])
+                dots.set(offsets=(x, y + side) + places * (side, -side), rasterized=True)
             elif title in scene.labels:
                 remark = "failed"
-            write(x + side / 2, y + side + 0.02, remark, ha="center", va="top", color=MUTED)
+            write(x + side / 2, y + side + 0.02, remark, va="top", color=MUTED)
     return figure

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PathCollection
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Bbox
 from mpl_toolkits.mplot3d import Axes3D
@@ -67,12 +68,18 @@ def _set_up_cube(axes: Axes3D) -> None:
 
 def draw_rows(
     axes: Axes | Axes3D, view: View, labels: np.ndarray, colours: np.ndarray, side: float
-) -> None:
-    """A dot for each row, in its cluster's colour: an index into `COLOURS`. Noise is grey."""
+) -> PathCollection:
+    """A dot for each row, in its cluster's colour: an index into `COLOURS`.
+
+    Noise is grey, and smaller, for grey print.
+    """
     rows = view.shown_rows
     diameter = np.clip(side**0.7 * min(2.2, 6.5 / len(rows) ** 0.27), 0.8, 4.5)
     indices = np.append(colours, NOISE)[labels[rows]]
-    options: dict[str, Any] = {"s": diameter**2, "linewidths": 0}
+    options: dict[str, Any] = {
+        "s": diameter**2 * np.where(indices == NOISE, 0.5, 1),
+        "linewidths": 0,
+    }
     if isinstance(axes, Axes3D):
         options["depthshade"] = False
     dots = axes.scatter(
@@ -85,6 +92,7 @@ def draw_rows(
         shapes = [MarkerStyle(marker) for marker in MARKERS[:7]]
         paths = [shape.get_path().transformed(shape.get_transform()) for shape in shapes]
         dots.set_paths([paths[index % len(paths)] for index in indices])
+    return dots
 
 
 def draw_centres(
