@@ -18,7 +18,7 @@ from clusterbench.report.plots.plot import Plot
 from clusterbench.report.plots.style import INK, MUTED, Marks, algorithm_marks
 from clusterbench.report.results_table import gap
 
-_MOST_LABELLED_BARS = 4
+_MOST_LABELLED_BARS = 3
 _MOST_DOTS = 200
 
 ByAlgorithm = Mapping[str, Summary]

@@ -74,7 +74,7 @@ def _key(scenes: Sequence[Scene]) -> str:
         else "Black dots are the centres"
     ]
     if any(scene.starts for scene in scenes):
-        key.append("triangles are the starting centres")
+        key.append("hollow triangles are the starting centres")
     labelings = [one for scene in scenes for one in scene.labels.values() if one is not None]
     if any((labels == NOISE).any() for labels in labelings):
         key.append("grey points are noise")

@@ -15,11 +15,12 @@ from clusterbench.messages import say
 
 INK, MUTED, RULE, GRID = "#1c2128", "#57606a", "#8c959f", "#e4e7eb"
 PALETTE = [
-    "#1b4f9c", "#f0a01e", "#00967a", "#a3211b", "#8fd0f5", "#3d1152", "#d377b0", "#ddd03a",
-    "#4f8fe6", "#6b5a12", "#66d1b4", "#e8590c", "#0b4a42", "#b9a7f0", "#99a832", "#8a3fa8",
-    "#ffb8a8", "#2a7f9e", "#c2185b", "#b08858",
+    "#1b4f9c", "#f0a01e", "#00967a", "#a3211b", "#8fd0f5", "#3d1152", "#d377b0", "#b5d478",
+    "#a678f2", "#780d3b", "#c4784a", "#2b1c96", "#59e3a6", "#e33b69", "#0d5978", "#d4590d",
+    "#a696e3", "#0d59d4", "#c4a678", "#0d692b",
 ]  # fmt: skip
-"""Neighbours differ in lightness as well as in hue, for colour blindness and for grey print."""
+"""Chosen to lie far apart with red-green colour blindness too, the first ones most of all. Each
+differs in lightness from the next, for grey print."""
 MARKERS = "os^DvPX<>*phd"
 
 _CHINESE_FONTS = [
