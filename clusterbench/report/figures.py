@@ -54,7 +54,7 @@ def list_figures(results: ScoredRuns, summaries: Summaries) -> dict[str, str]:
 
 def build_figure(results: ScoredRuns, summaries: Summaries, name: str) -> "NotedFigure":
     """A figure of the report, or one of the usual figures even if the config names others."""
-    usual = plots_of(replace(results, plots=None), summaries)
+    usual = plots_of(replace(results, plots=None), summaries, spare=True)
     plots = {plot.spec.name: plot for plot in usual + plots_of(results, summaries)}
     if name not in plots:
         raise InputError(unknown_name("figure", name, [one for one in plots if plots[one].cases]))

@@ -83,7 +83,7 @@ def test_every_run_is_kept_and_the_time_is_that_of_the_search(results):
 def test_the_true_labels_and_a_larger_grid_are_named_wherever_it_shows(results):
     names = ["ari", "time", "settings", "claims", "statistics-ranks", "statistics-control"]
     texts = [(results.folder / f"{name}.md").read_text() for name in names]
-    for text in [*texts, " ".join(results.figure("ranks").get_supxlabel().split())]:
+    for text in [*texts, " ".join(results.figure("ranks").notes)]:
         assert "Tree: Tuned with the true labels" in text
         assert "DBSCAN: Tuned: the best of 3 settings by Silhouette" in text
         assert "more settings to choose from than kmeans (1), which" in text

@@ -278,6 +278,7 @@ def test_a_usual_figure_can_be_built_though_the_config_asks_for_none():
     assert [axes.get_title() for axes in build_figure(results, summaries, "clusters").axes] == [
         *"ab"
     ]
+    assert "set0" in texts(build_figure(results, summaries, "heatmap"))
     with pytest.raises(InputError, match="'clusters'"):
         build_figure(results, summaries, "cluster")
     with pytest.raises(InputError, match="too few results"):

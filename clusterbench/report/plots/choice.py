@@ -32,9 +32,11 @@ _CHARTS_A_PAGE = 12
 _PAGES_IF_ASKED = 10
 
 
-def plots_of(results: ScoredRuns, summaries: Summaries) -> list[Plot]:
+def plots_of(results: ScoredRuns, summaries: Summaries, spare: bool = False) -> list[Plot]:
+    """`spare` adds the usual figures that suit another number of data sets."""
+    specs = _usual_specs(results, summaries, spare) if results.plots is None else results.plots
     plots = []
-    for spec in _usual_specs(results, summaries) if results.plots is None else results.plots:
+    for spec in specs:
         spec = spec.with_metric(results.measured_metrics or list(results.metrics))
         metrics = " and ".join(results.metrics[name].title for name in spec.metric)
         x = {"features": "the number of features", "outliers": "the share of outliers"}
@@ -85,7 +87,7 @@ def _that_fit(cases: list[Case], spec: PlotSpec, pages: int) -> list[Case]:
     return [cases[index] for index in np.linspace(0, len(cases) - 1, most, dtype=int)]
 
 
-def _usual_specs(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
+def _usual_specs(results: ScoredRuns, summaries: Summaries, spare: bool) -> list[PlotSpec]:
     """One overview of each kind that suits. No user's text goes into their names."""
     datasets, metrics = results.dataset_names, results.measured_metrics
     costs_of_running = [name for name in metrics if results.metrics[name].varies_by_machine]
@@ -96,9 +98,10 @@ def _usual_specs(results: ScoredRuns, summaries: Summaries) -> list[PlotSpec]:
     ]
     main = (quality or metrics)[:1]
     plots: list[dict[str, object]] = []
-    if len(datasets) > _CHARTS_A_PAGE:  # A chart for each would not fit on a page.
+    are_many = len(datasets) > _CHARTS_A_PAGE  # A chart for each would not fit on a page.
+    if are_many or spare:
         plots += [{"kind": "heatmap", "metric": main}, {"kind": "gallery", "truth": True}]
-    else:
+    if not are_many or spare:
         plots.append({"kind": "clusters"})
         if {"cost", "time"} <= set(metrics):
             plots.append({"kind": "cost-time"})
