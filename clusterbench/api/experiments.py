@@ -70,4 +70,5 @@ def load(folder: AnyPath, *, data_dir: AnyPath | None = None) -> "Results":
     """
     from clusterbench.api import stored
 
+    data_dir = data_dir or os.environ.get("CLUSTERBENCH_DATA")
     return stored.load(Path(folder), Path(data_dir) if data_dir else None)
