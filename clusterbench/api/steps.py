@@ -96,7 +96,7 @@ def results_of(cache: Cache, out: Path) -> Results:
 def publish(results: Results, cache: Cache) -> list[Path]:
     """Write the files in place of the last run's, and keep what finds the experiment again."""
     with own_results(results.folder).replacing(cache.input_files) as staging:
-        written = write_files(results.publication, staging)
+        written = write_files(results.publication, staging, results.folder)
     remember_origin(cache.plan, cache.store, results.folder.parent)
     return [results.folder / path.name for path in written]
 

@@ -99,6 +99,8 @@ class ScoredRuns:
     style: Style = field(default_factory=Style)
     grids: Mapping[str, tuple[str, Mapping[str, object]]] = field(default_factory=dict)
     """By the name of its runs, each setting of a grid: its entry's name, and its values."""
+    methods: Mapping[str, str] = field(default_factory=dict)
+    """By algorithm, the built-in name or the class that it uses. A program or a file has none."""
     timed_whole: Collection[str] = ()
     """The commands that report no time of their own."""
     tuned: Mapping[str, Tuning] = field(default_factory=dict)

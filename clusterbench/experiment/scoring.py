@@ -85,6 +85,12 @@ def score_runs(cache: Cache) -> ScoredRuns:
         control=config.control or "",
         provenance=provenance(cache),
         noise_rule=config.noise,
+        methods={
+            reported_name(one): spec.target
+            for one in experiment.algorithms
+            for spec in config.algorithms
+            if spec.title == one.entry and not spec.is_external
+        },
         timed_whole={
             reported_name(one)
             for one in experiment.algorithms

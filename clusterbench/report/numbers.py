@@ -37,8 +37,12 @@ class Notation(NamedTuple):
         return f"({both}){self.suffix}" if self.suffix.startswith("e") else both + self.suffix
 
 
-def notation(value: float, metric: Metric, beside: Iterable[float] = ()) -> Notation:
+def notation(
+    value: float, metric: Metric, beside: Iterable[float] = (), decimals: int | None = None
+) -> Notation:
     """How to write `value`: if it can be, in the same unit as the values it stands `beside`."""
+    if decimals is not None:
+        return notation(value, metric, beside)._replace(decimals=decimals)
     if metric.decimals is not None:
         return Notation(0, metric.decimals, "")
     units = _UNITS.get(metric.unit)

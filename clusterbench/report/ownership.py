@@ -58,6 +58,13 @@ class OwnFiles:
             advice = "Rename or delete what is in the way, or write to another folder."
             raise InputError("\n".join([*first_lines(problems), advice]))
 
+    def may_replace(self, name: str) -> bool:
+        try:
+            self.require_replaceable([name])
+        except InputError:
+            return False
+        return True
+
     @contextmanager
     def replacing(self, inputs: Sequence[Path] = ()) -> Iterator[Path]:
         """Yield an empty folder. What the block writes there takes the place of our files."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from clusterbench.analysis.claims import Judgement, judge_claims
@@ -25,6 +26,7 @@ from clusterbench.report.leaderboard import (
 )
 from clusterbench.report.ownership import OwnFiles
 from clusterbench.report.page import write_page
+from clusterbench.report.paper import write_paper
 from clusterbench.report.recognise import is_result
 from clusterbench.report.runs import RUNS_FILE, runs_csv
 from clusterbench.report.statistics import build_statistics
@@ -79,7 +81,10 @@ def require_own_folder(plan: Plan, folder: Path, inputs: Sequence[Path]) -> None
 
 
 def _possible_names(plan: Plan) -> list[str]:
-    """Which of the default tables and figures there will be is known only after fitting."""
+    """Which of the default tables and figures there will be is known only after fitting.
+
+    The paper and its bibliography are not here, since they take names that are free.
+    """
     config = plan.experiment.config
     tables = [table.name for table in config.tables or []]
     if config.tables is None:
@@ -94,15 +99,31 @@ def _possible_names(plan: Plan) -> list[str]:
     return [RUNS_FILE, "report.html", "README.md", *names, *possible_figure_files(config)]
 
 
-def write_files(publication: Publication, folder: Path) -> list[Path]:
-    """Returns the tables and the figures, whose names the config decides."""
+def write_files(publication: Publication, folder: Path, home: Path | None = None) -> list[Path]:
+    """Returns the tables and the figures, whose names the config decides.
+
+    `home` is where the files will be moved to, if `folder` is only where they are gathered.
+    """
     results = publication.results
     write_text(folder / RUNS_FILE, runs_csv(results))
     paths = [path for table in publication.all_tables for path in write_table(table, folder)]
     figures = draw_figures(results, publication.summaries, folder)
     tables, statistics, board = publication.tables, publication.statistics, publication.leaderboard
     write_page(results, board, tables, statistics, figures, publication.verdicts, folder)
-    return paths + [path for figure in figures for path in figure.files]
+    paths += [path for figure in figures for path in figure.files]
+    floats = [path for path in paths if path.suffix == ".tex"]
+    paper, bibliography = (_free_path(suffix, folder, home or folder) for suffix in ("tex", "bib"))
+    has_tests = any(table.name == "statistics-control" for table in statistics)
+    write_paper(results, floats, has_tests, paper, bibliography)
+    return paths
+
+
+def _free_path(suffix: str, folder: Path, home: Path) -> Path:
+    """The paper gives way to a table or a figure of its name, and to a file of the user's."""
+    taken = {path.stem.casefold() for path in folder.iterdir()}
+    names = chain(["paper"], (f"paper-{number}" for number in count(2)))
+    files = (f"{name}.{suffix}" for name in names if name not in taken)
+    return folder / next(filter(own_results(home).may_replace, files))
 
 
 def write_table(table: Table, folder: Path) -> list[Path]:

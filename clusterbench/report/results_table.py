@@ -1,11 +1,13 @@
 """Mean ± sd of metrics, by data set and algorithm."""
 
 import math
+from dataclasses import replace
 
 from clusterbench.analysis.ratios import mean_ratio, ratio
 from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is_swept
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
+from clusterbench.report.closing import ClosingRows
 from clusterbench.report.notes import (
     Footnotes,
     best_of_notes,
@@ -14,9 +16,11 @@ from clusterbench.report.notes import (
     reference_notes,
     timing_notes,
 )
-from clusterbench.report.numbers import UNDEFINED, notation, write_ratio
-from clusterbench.report.table import Cell, Row, Table
+from clusterbench.report.numbers import UNDEFINED, Notation, notation, write_ratio
+from clusterbench.report.table import Cell, Row, Table, mark_best
 
+_MANY_ALGORITHMS = 7
+"""From this many across, scores have three decimals, so that the table fits a page."""
 _GAPS = {OK: UNDEFINED, "unavailable": "n/a", "pending": "not run"}
 _GAP_NOTES = {
     UNDEFINED: "the metric is not defined there.",
@@ -44,17 +48,34 @@ class _Builder:
     def __init__(self, results: ScoredRuns, summaries: Summaries, spec: TableSpec) -> None:
         self.results, self.summaries, self.spec = results, summaries, spec
         self.metrics = results.metrics
+        self.is_across = len(spec.metrics) == 1
+        is_crowded = self.is_across and len(spec.algorithms) >= _MANY_ALGORITHMS
+        if is_crowded and spec.decimals is None and self.metrics[spec.metrics[0]].decimals == 4:
+            self.spec = spec.model_copy(update={"decimals": 3})
         self.cases = cases_of(summaries, spec.datasets)
         self.swept = is_swept(self.cases)
         self.footnotes = Footnotes(results, spec.algorithms)
+        self.closing = ClosingRows(results, summaries, self.spec)
         self.has_mean_ratio = bool(spec.baselines) and len(spec.datasets) > 1
         self.keys = ["Data set", "k"] if self.swept else ["Data set"]
-        self.footer_keys = [Cell("Mean ratio"), Cell()][: len(self.keys)]
+        self.shown = {
+            (case, name, metric): summaries[*case, name, metric]
+            for case in self.cases
+            for name in spec.algorithms
+            for metric in spec.metrics
+        }
+        self.styles = {key: self._style(*key) for key in self.shown}
+        # The algorithms and metrics with an sd that does not print as zero.
+        self.with_sd = {
+            key[1:]
+            for key, one in self.shown.items()
+            if spec.sd is not False and one.sd > 0 and self.styles[key].digits(one.sd).strip("0.")
+        }
 
     def table(self) -> Table:
-        spec = self.spec
-        across = len(spec.metrics) == 1
+        spec, across = self.spec, self.is_across
         columns, rows, footer = self._algorithms_across() if across else self._algorithms_down()
+        may_drop_sd = self.with_sd and spec.sd is None
         return Table(
             spec.name,
             spec.title or ", ".join(self.metrics[name].title for name in spec.metrics),
@@ -62,9 +83,13 @@ class _Builder:
             rows,
             self._notes(),
             keys=len(self.keys) + (not across),
-            footer=footer if self.has_mean_ratio else [],
+            footer=footer,
             bold_means=self._best_in_words(),
+            note_without_sd=self._runs_notes(with_sd=False)[0] if may_drop_sd else "",
         )
+
+    def _footer_keys(self, label: str) -> list[Cell]:
+        return [Cell(label), Cell()][: len(self.keys)]
 
     def _algorithms_across(self) -> tuple[list[str], list[Row], list[Row]]:
         spec, label, (metric,) = self.spec, self.footnotes.label, self.spec.metrics
@@ -78,8 +103,14 @@ class _Builder:
             + [self._ratio(case, *pair, metric) for pair in pairs]
             for case in self.cases
         ]
-        footer = self.footer_keys + [Cell()] * len(spec.algorithms)
-        return columns, rows, [footer + [self._mean_ratio(*pair, metric) for pair in pairs]]
+        footer: list[Row] = []
+        if self.has_mean_ratio:
+            row = self._footer_keys("Mean ratio") + [Cell()] * len(spec.algorithms)
+            footer.append(row + [self._mean_ratio(*pair, metric) for pair in pairs])
+        for title, cells in self.closing.cells.items():
+            row = [cells.get((metric, name), Cell()) for name in spec.algorithms]
+            footer.append(self._footer_keys(title) + row + [Cell()] * len(pairs))
+        return columns, rows, footer
 
     def _algorithms_down(self) -> tuple[list[str], list[Row], list[Row]]:
         spec, label = self.spec, self.footnotes.label
@@ -96,31 +127,41 @@ class _Builder:
                     row += [self._ratio(case, name, base, metric) for base in spec.baselines]
                 rows.append(row)
         footer: list[Row] = []
-        for name in spec.algorithms:
-            row = [*self.footer_keys, Cell(label(name))]
+        for name in spec.algorithms if self.has_mean_ratio else []:
+            row = [*self._footer_keys("Mean ratio"), Cell(label(name))]
             for metric in spec.metrics:
                 row += [Cell(), *(self._mean_ratio(name, base, metric) for base in spec.baselines)]
             footer.append(row)
+        for title, cells in self.closing.cells.items():
+            for name in spec.algorithms:
+                row = []
+                for metric in spec.metrics:
+                    row += [cells.get((metric, name), Cell()), *[Cell()] * len(spec.baselines)]
+                if any(cell.text for cell in row):
+                    footer.append([*self._footer_keys(title), Cell(label(name)), *row])
         return columns, rows, footer
 
+    def _style(self, case: Case, name: str, metric: str) -> Notation:
+        group = [self.shown[case, other, metric] for other in self.spec.algorithms]
+        mean, means = self.shown[case, name, metric].mean, [one.mean for one in group if one.runs]
+        return notation(mean, self.metrics[metric], means, self.spec.decimals)
+
     def _compared(self, case: Case, metric_name: str) -> list[Cell]:
-        """A cell for each algorithm, with the best in bold."""
+        """A cell for each algorithm, with the best and the second best marked."""
         metric = self.metrics[metric_name]
-        group = [self.summaries[*case, name, metric_name] for name in self.spec.algorithms]
-        means = [one.mean for one in group if one.runs]
-        best = math.nan
-        if len(means) > 1 and metric.higher_is_better is not None:
-            best = max(means) if metric.higher_is_better else min(means)
-        best_text = notation(best, metric, means).write(best)
+        keys = [(case, name, metric_name) for name in self.spec.algorithms]
+        means = [
+            Cell(self.styles[key].write(self.shown[key].mean), self.shown[key].mean) for key in keys
+        ]
         cells = []
-        for one in group:
-            style = notation(one.mean, metric, means)
+        for key, cell in zip(keys, mark_best(means, metric.higher_is_better), strict=True):
+            one = self.shown[key]
+            sd = one.sd if key[1:] in self.with_sd else math.nan
             details = {"mean": one.mean, "sd": one.sd, "runs": one.runs, "planned": one.planned}
             cells.append(
-                Cell(
-                    style.write(one.mean, one.sd) if one.runs else gap(one),
-                    one.mean,
-                    bold=one.runs > 0 and style.write(one.mean) == best_text,
+                replace(
+                    cell,
+                    text=self.styles[key].write(one.mean, sd) if one.runs else gap(one),
                     remark=self._remark(one),
                     details=details | ({"winner": "; ".join(one.winners)} if one.winners else {}),
                     timed=metric.varies_by_machine,
@@ -164,19 +205,21 @@ class _Builder:
             return "the best"
         return f"the best ({'highest' if directions.pop() else 'lowest'})"
 
+    def _runs_notes(self, with_sd: bool) -> list[str]:
+        scored = {key: one for key, one in self.shown.items() if one.runs}
+        counts = sorted({one.planned for one in scored.values()} - {1})
+        single = any(one.planned == 1 for one in scored.values())
+        runs = f"over {' or '.join(f'{n:,}' for n in counts)} runs"
+        if not with_sd:
+            return [f"Mean {runs}{', or one deterministic fit' * single}."] * bool(counts)
+        lone = ["is one deterministic fit"] * single
+        if any(one.runs > 1 and key[1:] not in self.with_sd for key, one in scored.items()):
+            lone.append("has an sd that rounds to 0")
+        return [f"Mean ± sd {runs}" + f"; a lone value {' or '.join(lone)}" * bool(lone) + "."]
+
     def _notes(self) -> list[str]:
-        spec = self.spec
-        shown = [
-            self.summaries[*case, name, metric]
-            for case in self.cases
-            for name in spec.algorithms
-            for metric in spec.metrics
-        ]
-        notes = []
-        if counts := sorted({one.planned for one in shown if one.runs} - {1}):
-            single = any(one.runs and one.planned == 1 for one in shown)
-            note = f"Mean ± sd over {' or '.join(f'{n:,}' for n in counts)} runs"
-            notes.append(note + "; a lone value is one deterministic fit" * single + ".")
+        spec, shown = self.spec, self.shown.values()
+        notes = self._runs_notes(bool(self.with_sd))
         if partial := next((one for one in shown if 0 < one.runs < one.planned), None):
             notes.append(
                 f"{partial.runs}/{partial.planned}: the mean is of the {partial.runs} runs "
@@ -187,6 +230,7 @@ class _Builder:
         if spec.baselines:
             mean = "; the mean ratio is their arithmetic mean over the data sets"
             notes.append(f"Ratios are of the means{mean * self.has_mean_ratio}.")
+        notes += self.closing.notes
         notes += best_of_notes(self.results, spec.algorithms, spec.metrics)
         notes += reference_notes(self.results, spec.datasets, spec.metrics)
         notes += failed_metric_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)

@@ -20,7 +20,7 @@ from clusterbench.report.notes import (
 )
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
-from clusterbench.report.table import Cell, Table
+from clusterbench.report.table import Cell, Table, mark_best
 
 _UNIT = "A data set counts once: seeds, draws, values of k and steps of a sweep add none."
 _GAP = Cell(UNDEFINED, math.nan)
@@ -90,11 +90,9 @@ def _ranks_table(
         "the critical difference (Nemenyi) or more.",
     ]
     for metric, ranking in rankings.items():
-        best = f"{min(ranking.ranks.values()):.2f}"
-        column = [
-            Cell(f"{value:.2f}", value, f"{value:.2f}" == best) if value else _GAP
-            for value in map(ranking.ranks.get, algorithms)
-        ]
+        ranks = map(ranking.ranks.get, algorithms)
+        cells = [Cell(f"{value:.2f}", value) if value else _GAP for value in ranks]
+        column = mark_best(cells, higher_is_better=False)
         column += [
             _whole(len(ranking.datasets)),
             Cell(write_p(ranking.p), ranking.p),

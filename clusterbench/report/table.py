@@ -1,7 +1,8 @@
 """A table, apart from any format. All of its text is plain: each format escapes it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,20 @@ class Cell:
 Row = Sequence[Cell]
 
 
+def mark_best(cells: Row, higher_is_better: bool | None) -> list[Cell]:
+    """Cells with the same text share a place. A shared first place leaves no second."""
+    values = {cell.text: cell.value for cell in cells if cell.value is not None}
+    texts = [cell.text for cell in cells if not math.isnan(values.get(cell.text, math.nan))]
+    if len(texts) < 2 or higher_is_better is None:
+        return list(cells)
+    best, second, *others = sorted(texts, key=values.__getitem__, reverse=higher_is_better)
+    has_second = bool(others) and second != best
+    return [
+        replace(cell, bold=cell.text == best, second=has_second and cell.text == second)
+        for cell in cells
+    ]
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -40,6 +55,8 @@ class Table:
     footer: Sequence[Row] = ()
     """Closing rows, which sum up the others."""
     bold_means: str = "the best"
+    note_without_sd: str = ""
+    """If set, a page too narrow for the sd may leave it out, with this as the first of `notes`."""
 
     def cells(self, column: int) -> list[Cell]:
         return [row[column] for row in (*self.rows, *self.footer)]

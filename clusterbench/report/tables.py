@@ -48,7 +48,8 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
             sizes = [*info.data.features.shape, info.data.n_classes]
             counts = [Cell(f"{n:,}", n) if n else Cell(UNDEFINED, math.nan) for n in sizes]
             counts += [Cell(f"{info.data.n_noise:,}", info.data.n_noise)] * has_noise
-            words = [Cell(info.preparation or "none"), Cell(info.data.source)]
+            source = info.data.source.replace(f", {name})", ")")  # A suite's set names itself.
+            words = [Cell(info.preparation or "none"), Cell(source)]
         else:
             counts, words = [Cell("n/a", math.nan)] * len(counted), [Cell(), Cell("unavailable")]
         rows.append([Cell(name), *counts, ks, *words])

@@ -95,7 +95,7 @@ def test_ratios_are_of_means_and_their_mean_tells_of_gaps():
         "e": {"base": 1e9, "new": 1e9},
         "f": {"base": 1.0, "new": "error"},
     }
-    table = table_of(results_of("cost", values), baselines=["base"])
+    table = table_of(results_of("cost", values), baselines=["base"], closing=[])
     assert table.columns == ["Data set", "base", "new", "new / base"]
     assert [cell.full_text for cell in table.cells(3)] == [
         "0.500",
@@ -157,7 +157,7 @@ def test_only_what_noise_affects_names_its_rule():
     ]
     assert "noise: singletons" in table_of(results, algorithms=["best"]).notes[-1]
     for untouched in {"datasets": ["e"]}, {"algorithms": ["a"]}, {"metrics": ["iterations"]}:
-        assert table_of(results, **untouched).notes == []
+        assert table_of(results, closing=[], **untouched).notes == []
 
 
 def test_the_table_of_data_sets():

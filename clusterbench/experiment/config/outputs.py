@@ -1,8 +1,8 @@
 """How a config asks for tables."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from clusterbench.experiment.config.fields import (
     FileStem,
@@ -10,7 +10,11 @@ from clusterbench.experiment.config.fields import (
     Name,
     Names,
     Section,
+    Whole,
+    as_list,
 )
+
+ClosingRow = Literal["mean", "rank", "wins"]
 
 
 class Output(Section):
@@ -31,6 +35,18 @@ class TableSpec(Output):
     """The metrics to show. Default: all of the experiment's."""
     baselines: Names = []
     """Algorithms to divide by, each giving a ratio column."""
+    decimals: Annotated[int, Field(strict=True, ge=0, le=12), Whole] | None = None
+    """Digits after the point. Default: the metric's, but at most 3 past six algorithms across."""
+    sd: bool | None = None
+    """Whether to give each sd. Default: yes, unless LaTeX finds the page too narrow for it."""
+    closing: (
+        Annotated[
+            list[ClosingRow],
+            BeforeValidator(as_list, json_schema_input_type=ClosingRow | list[ClosingRow]),
+        ]
+        | None
+    ) = None
+    """The rows that sum up the data sets. Default: all for one metric, none for several."""
 
     @field_validator("name")
     @classmethod

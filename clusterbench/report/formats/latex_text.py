@@ -61,6 +61,17 @@ def escape(text: str) -> str:
     return "-{}-".join("".join(map(_character, part)) for part in characters.split("--"))
 
 
+def escape_breakable(text: str) -> str:
+    """Like `escape`, but a line may end within a word so long that it is a path or the like."""
+    parts = re.split(r"(\S{19,})", unicodedata.normalize("NFC", one_line(text)))
+    return "".join(
+        r"\allowbreak{}".join(map(escape, re.findall(r"[^/_]{1,14}[/_]?|.", part)))
+        if index % 2
+        else escape(part)
+        for index, part in enumerate(parts)
+    )
+
+
 def escape_number(text: str) -> str:
     """Like `escape`, with a true minus sign and powers of ten."""
     text = escape(re.sub(r"(?<!\w)-(?=[\d∞])", "−", text))

@@ -27,8 +27,10 @@ def to_float(picture: str, width: float, title: str, notes: Sequence[str], foot:
         r"\end{minipage}}",
         rf"\edef\figurewidth{{\ifdim\linewidth<{width:g}in \the\linewidth\else {width:g}in\fi}}",
         r"\edef\figureheight{\the\dimexpr\textheight-\ht0-\dp0-3\baselineskip}",
+        # The picture is beside this file, from whichever folder that is input.
+        r"\edef\figurefolder{\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi}",
         rf"\centerline{{\includegraphics[{trim}width=\figurewidth,height=\figureheight,"
-        rf"keepaspectratio]{{{picture}}}}}",
+        rf"keepaspectratio]{{\figurefolder {picture}}}}}",
         r"\smallskip\centerline{\usebox0}",
         rf"\end{{{environment}}}",
     ]
