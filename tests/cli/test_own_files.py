@@ -136,7 +136,8 @@ def test_an_edited_file_stays_when_it_is_stale(project, study):
 def test_every_name_is_foreseen_before_fitting(project, cases):
     project.write("study.yaml", f"{{seeds: 2, datasets: {cases}, algorithms: [kmeans, ward]}}")
     project("run", "study.yaml")
-    for written in FOLDER.glob("[!.]*"):
+    # The paper takes another name if its own is in use.
+    for written in set(FOLDER.glob("[!.]*")) - set(FOLDER.glob("paper.*")):
         mine = project.write(Path("other", "study", written.name), "mine")
         assert written.name in refused(project, "run", "study.yaml", "--out", "other")
         mine.unlink()
