@@ -125,18 +125,6 @@ def nearest_in_block(block: np.ndarray, centres: np.ndarray) -> Any:
 
 
 @helper
-def nearest_among(block: np.ndarray, centres: np.ndarray, named: np.ndarray) -> Any:
-    """The nearest of the centres `named` in rising order, and the squared distance to it."""
-    ranking = unranked(np.float64)
-    for at in range(0, len(named), 2):
-        one, other = named[np.uint64(at)], named[np.uint64(min(at + 1, len(named) - 1))]
-        to_one, to_other = distances_to_pair(block, centres[one], centres[other])
-        ranking = rank(ranking, splat(np.float64(one)), to_one)
-        ranking = rank(ranking, splat(np.float64(other)), to_other)
-    return ranking[0], ranking[2]
-
-
-@helper
 def unranked(real: Any) -> Any:
     zero, infinity = splat(real(0)), splat(real(np.inf))
     return zero, zero, infinity, infinity
