@@ -14,9 +14,7 @@ from clusterbench.kernels.runtime.jit import frozen, jit
 from clusterbench.kernels.runtime.simd import (
     LANES,
     empty_vectors,
-    lanes_less,
     load,
-    minimum,
     splat,
     store,
 )
@@ -74,7 +72,8 @@ class Radii:
     def smallest_under(self, limits: np.ndarray) -> int | None:
         """The same among the rows whose radius is under their limit, if there are any."""
         # The others' lower bounds only favour them, so a row that wins by its exact radius wins.
-        while (row := _smallest_under(self._low, limits)) >= 0:
+        while len(rows := np.flatnonzero(self._low < limits)):
+            row = int(rows[self._low.take(rows).argmin()])
             if self._low[row] == self._high[row]:
                 return row
             self._measure_exactly(self._low < np.minimum(limits, self._high[row]))
@@ -154,18 +153,3 @@ def _measure(origins: np.ndarray, tiles: np.ndarray, table: np.ndarray) -> None:
             at = (origin * count + tile) * _TILE
             store(table, at, left)
             store(table, at + LANES, right)
-
-
-@jit
-def _smallest_under(radii: np.ndarray, limits: np.ndarray) -> int:
-    """The first point with the smallest radius among those under their `limits`, or -1."""
-    best, smallest = -1, np.inf
-    for at in range(0, len(radii), LANES):
-        stop = min(at + LANES, len(radii))
-        whole = stop == at + LANES
-        if whole and not lanes_less(load(radii, at), minimum(load(limits, at), splat(smallest))):
-            continue
-        for row in range(at, stop):
-            if radii[row] < min(smallest, limits[row]):
-                best, smallest = row, radii[row]
-    return best
