@@ -11,7 +11,6 @@ import numpy as np
 
 from clusterbench.kernels.distances.nearest import distances
 from clusterbench.kernels.kmeans.cluster_means import describe
-from clusterbench.kernels.kmeans.kdtree_leaves import median_leaves
 
 _LEAF_SIZE = 20
 
@@ -19,12 +18,29 @@ _LEAF_SIZE = 20
 def kd_density(points: np.ndarray, k: int) -> np.ndarray:
     """Two starts: one from all the leaves, and one without the least dense fifth."""
     leaf_size = _LEAF_SIZE
-    while len((leaves := median_leaves(points, leaf_size)).widths) < k:
+    while len((leaves := _leaves(points, leaf_size))[1]) < k:
         leaf_size //= 2
-    sizes, means, _ = describe(points, leaves.of_row, len(leaves.widths))
-    by_density = means[np.argsort(-_log_density(sizes, leaves.widths), kind="stable")]
+    leaf_of_row, widths = leaves
+    sizes, means, _ = describe(points, leaf_of_row, len(widths))
+    by_density = means[np.argsort(-_log_density(sizes, widths), kind="stable")]
     kept = max(k, len(means) - len(means) // 5)
     return np.array([_dense_and_apart(by_density, k), _dense_and_apart(by_density[:kept], k)])
+
+
+def _leaves(points: np.ndarray, leaf_size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's leaf, from left to right, and the widths of each leaf's box.
+
+    Nodes are split at ⌊n/2⌋ by a stable sort on their widest feature, a level at a time.
+    """
+    order, starts = np.arange(len(points)), np.array([0])
+    while True:
+        sizes, ordered = np.diff(starts, append=len(points)), points.take(order, axis=0)
+        widths = np.maximum.reduceat(ordered, starts) - np.minimum.reduceat(ordered, starts)
+        nodes, splits = np.arange(len(starts)).repeat(sizes), sizes > leaf_size
+        if not splits.any():
+            return nodes[order.argsort()], widths
+        order = order[np.lexsort((points[order, widths.argmax(axis=1)[nodes]], nodes))]
+        starts = np.union1d(starts, (starts + sizes // 2)[splits])
 
 
 def _log_density(sizes: np.ndarray, widths: np.ndarray) -> np.ndarray:
