@@ -14,14 +14,12 @@ from clusterbench.errors import InputError
 from clusterbench.kernels.distances.nearest import nearest_two
 from clusterbench.kernels.kmeans.cluster_means import describe
 from clusterbench.kernels.kmeans.lloyd import lloyd
-from clusterbench.kernels.runtime.threads import map_ranges
 
 # Each feature takes a run of k-means on all the features.
 MAX_ROWS_BY_FEATURES_SQUARED = 10**12
 # Merging compares all pairs of candidates.
 MAX_CANDIDATES = 200_000
 _MERGE_RADIUS = 1.5
-_FEATURES_AT_ONCE = 8
 
 
 def ccia(points: np.ndarray, k: int) -> np.ndarray:
@@ -40,12 +38,9 @@ def ccia(points: np.ndarray, k: int) -> np.ndarray:
 def _groups(points: np.ndarray, k: int) -> np.ndarray:
     """Number the rows by their strings of labels, one label a feature, in order of appearance."""
     groups, first_rows = np.zeros(len(points), np.int64), np.zeros(1, np.int64)
-    features = np.flatnonzero(np.ptp(points, axis=0))
-    for at in range(0, len(features), _FEATURES_AT_ONCE):
-        for labels in _labels_from_each(points, features[at : at + _FEATURES_AT_ONCE], k):
-            _, first_rows, groups = np.unique(
-                groups * k + labels, return_index=True, return_inverse=True
-            )
+    for feature in np.flatnonzero(np.ptp(points, axis=0)).tolist():
+        strings = groups * k + _labels_from(points, feature, k)
+        _, first_rows, groups = np.unique(strings, return_index=True, return_inverse=True)
         if len(first_rows) > MAX_CANDIDATES:
             raise InputError(
                 f"CCIA merges at most {MAX_CANDIDATES:,} candidate centres, as it compares all "
@@ -54,13 +49,6 @@ def _groups(points: np.ndarray, k: int) -> np.ndarray:
         if len(first_rows) == len(points):
             break  # No further feature can split a group.
     return first_rows.argsort().argsort()[groups]
-
-
-def _labels_from_each(points: np.ndarray, features: np.ndarray, k: int) -> list[np.ndarray]:
-    if not 2**15 < points.size * k < 2**25:
-        # Too brief to share out, or long enough for each run to use the threads itself.
-        return [_labels_from(points, feature, k) for feature in features]
-    return map_ranges(lambda at, _: _labels_from(points, features[at], k), len(features), 1)
 
 
 def _labels_from(points: np.ndarray, feature: int, k: int) -> np.ndarray:
