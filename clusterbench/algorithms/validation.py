@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_array, validate_data
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.kernels.arrays.checks import all_within, count_distinct
 from clusterbench.kernels.runtime.jit import frozen, frozen_floats
-from clusterbench.kernels.runtime.threads import map_ranges
 
 # Between these, weighted sums of squared differences neither overflow nor vanish.
 LARGEST_VALUE = 1e100
@@ -23,20 +22,7 @@ LARGEST_WEIGHT = 1e50
 def check_points(estimator: BaseEstimator, X: Any, *, keep_float32: bool = False) -> np.ndarray:
     """`X` as a read-only, C-ordered table of finite float64. The estimator records its columns."""
     X = validate_data(estimator, X, dtype="numeric", ensure_all_finite=False)
-    return check_values(X if keep_float32 and X.dtype == np.float32 else _as_float64(X), "X")
-
-
-def _as_float64(table: np.ndarray) -> np.ndarray:
-    """Converting can take as long as several passes of k-means, so the threads share it."""
-    if table.dtype == np.float64:
-        return table
-    copy = np.empty(table.shape)
-
-    def convert(start: int, stop: int) -> None:
-        copy[start:stop] = table[start:stop]
-
-    map_ranges(convert, len(table), 1 + 2**19 // table.shape[1])
-    return copy
+    return check_values(X if keep_float32 and X.dtype == np.float32 else frozen(X), "X")
 
 
 def check_values(table: np.ndarray, name: str) -> np.ndarray:
