@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clusterbench.kernels.arrays.checks import all_within, within
+from clusterbench.kernels.arrays.checks import within
 from clusterbench.kernels.distances.blocks import name_rows
 from clusterbench.kernels.distances.cosine_bounds import Directions
-from clusterbench.kernels.distances.nearest import FEW_POINTS, rows_per_task, squared_distances
+from clusterbench.kernels.distances.nearest import rows_per_task
 from clusterbench.kernels.distances.nearest_bounds import (
     Screen,
     directions_for,
@@ -29,10 +29,6 @@ def nearest_centres(points: np.ndarray, centres: np.ndarray, limit: float) -> np
 
     With few centres, reading the table is most of the work, so it is checked in the same pass.
     """
-    if len(points) <= FEW_POINTS:
-        if not all_within(points, limit):
-            return None
-        return squared_distances(points, centres).argmin(axis=1).astype(np.int32)
     points, labels = frozen_floats(points), np.empty(len(points), np.int32)
     screen = new_screen(len(centres), centres)
     _place_all(screen, frozen(centres))

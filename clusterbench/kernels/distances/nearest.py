@@ -16,8 +16,6 @@ from clusterbench.kernels.runtime.jit import frozen, frozen_floats, jit
 from clusterbench.kernels.runtime.simd import LANES, empty_vectors, sqrt, store
 from clusterbench.kernels.runtime.threads import map_ranges
 
-# So few points would leave most lanes idle, so they change places with the centres.
-FEW_POINTS = 4
 _STEPS_WORTH_A_THREAD = 2**22
 _EVERY_ROW = frozen(np.empty(0), np.int64)
 
@@ -60,8 +58,6 @@ def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _table(points: np.ndarray, centres: np.ndarray, root: bool) -> np.ndarray:
-    if len(points) <= FEW_POINTS < len(centres):
-        return np.ascontiguousarray(_table(centres, points, root).T)
     points, centres = frozen_floats(points), frozen(centres)
     table = np.empty((len(points), len(centres)))
     map_ranges(
