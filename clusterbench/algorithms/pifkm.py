@@ -18,13 +18,8 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.errors import InputError
 from clusterbench.kernels.distances.nearest import Nearest, nearest_two
-from clusterbench.kernels.kmeans.cluster_means import recentred
-from clusterbench.kernels.kmeans.cluster_neighbours import (
-    ClusterSummary,
-    affected_rows,
-    compile_move_kernels,
-    summarise,
-)
+from clusterbench.kernels.kmeans.cluster_means import describe
+from clusterbench.kernels.kmeans.cluster_neighbours import ClusterSummary, affected_rows, summarise
 from clusterbench.kernels.kmeans.lloyd import lloyd
 
 # Definition 1: an even split that halves the distances saves this share of a cluster's cost.
@@ -81,7 +76,7 @@ class PIFKMeans(CentreClusterer):
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
         rng = random_generator(self.random_state)
-        compile_move_kernels()
+        describe(points[:1], np.zeros(1), 1)  # So that a fit with no move is a full warm-up too.
 
         # Step 1: k-means.
         self.initial_centers_ = random_rows(points, weights, k, 1, rng)[0]
@@ -194,7 +189,10 @@ def _p_k_means(
     around_split = affected_rows(nearest, _flags(k, i))
     # Step 7: update ADc from APc, once.
     labels = nearest_two(points, centres, around_removed).first
-    centres = recentred(centres, adjacent, points, weights, around_removed, labels)
+    rows, labels = around_removed[adjacent[labels]], labels[adjacent[labels]]
+    their_weights = None if weights is None else weights[rows]
+    sizes, means, _ = describe(points.take(rows, axis=0), labels, k, their_weights)
+    centres[sizes > 0] = means[sizes > 0]
     # Step 8: update AC from APs, until it converges.
     their_weights = None if weights is None else weights[around_split]
     return lloyd(points.take(around_split, 0), centres, weights=their_weights, moving=pair).centres
