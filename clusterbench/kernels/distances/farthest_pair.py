@@ -13,8 +13,6 @@ from clusterbench.kernels.runtime.threads import map_ranges
 # Enough for any 200,000 points, and for millions in a few dimensions.
 MAX_PAIRS = 200_000**2
 _ROUNDING = 1e-9
-# Up to this many points² × features, it is quicker to compare them all.
-_FEW_STEPS = 2**19
 
 
 def squared_distances_from(points: np.ndarray, origin: np.ndarray) -> np.ndarray:
@@ -27,9 +25,6 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
     Two points are no farther apart than the sum of their radii about the mean. So, with the points
     by falling radius, each need only meet those up to where that sum drops below a known distance.
     """
-    if len(points) * points.size <= _FEW_STEPS:
-        return _farthest_among(points, np.arange(len(points)), np.full(len(points), len(points)))
-
     radius = np.sqrt(squared_distances_from(points, points.mean(axis=0)))
     end = radius.argmax()
     for _ in range(2):
@@ -38,22 +33,15 @@ def farthest_pair(points: np.ndarray) -> tuple[int, int]:
     known = np.sqrt(distance[end]) * (1 - _ROUNDING)
 
     rows = np.flatnonzero(radius + radius.max() >= known)
+    rows = rows[first_copies(points[rows]) == np.arange(len(rows))]
     rows = rows[np.argsort(-radius[rows])]
-    # Copies have equal radii, and only the first of them is needed.
-    same = np.diff(radius[rows]) == 0
-    tied = np.sort(rows[np.append(same, False) | np.append(False, same)])
-    copies = tied[first_copies(points[tied]) != np.arange(len(tied))]
-    rows = rows[~np.isin(rows, copies)]
     partners = np.searchsorted(-radius[rows], radius[rows] - known, side="right")
     if (pairs := int(partners.sum())) > MAX_PAIRS:
         raise InputError(
             f"finding the farthest two of {len(points):,} rows takes {pairs:,} comparisons, and "
             f"the limit is {MAX_PAIRS:,}; use a sample of the rows"
         )
-    return _farthest_among(points, rows, partners)
 
-
-def _farthest_among(points: np.ndarray, rows: np.ndarray, partners: np.ndarray) -> tuple[int, int]:
     outer, farthest = frozen(points[rows]), np.empty(len(rows) + LANES)
     step = LANES * (1 + 2**19 // outer.size)
     map_ranges(
