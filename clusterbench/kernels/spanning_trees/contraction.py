@@ -73,7 +73,7 @@ def merge_nodes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The next level's positions and masses: mass-weighted means, and sums."""
     totals = np.bincount(parent, masses)
-    means = np.empty((len(totals), positions.shape[1]))
+    means = np.zeros((len(totals), positions.shape[1]))
     _average(frozen(positions), masses, parent, totals, means)
     return means, totals
 
@@ -89,19 +89,14 @@ def _average(
     """Sum the offsets from each lowest member, so that copies of a point keep it to the bit."""
     lowest, count = np.empty(len(means), np.int32), 0
     for node in range(len(parent)):
-        mean, position = means[parent[node]], positions[node]
-        if parent[node] == count:
+        merged = parent[node]
+        if merged == count:
             lowest[count] = node
             count += 1
-            alone = masses[node] == totals[parent[node]]
-            for feature in range(len(mean)):
-                mean[feature] = position[feature] if alone else 0.0
-        else:
-            origin = positions[lowest[parent[node]]]
-            for feature in range(len(mean)):
-                mean[feature] += masses[node] * (position[feature] - origin[feature])
+        for feature in range(means.shape[1]):
+            offset = positions[node, feature] - positions[lowest[merged], feature]
+            means[merged, feature] += masses[node] * offset
     for merged in range(len(means)):
-        if masses[lowest[merged]] != totals[merged]:
-            for feature in range(means.shape[1]):
-                offset = means[merged, feature] / totals[merged]
-                means[merged, feature] = positions[lowest[merged], feature] + offset
+        for feature in range(means.shape[1]):
+            offset = means[merged, feature] / totals[merged]
+            means[merged, feature] = positions[lowest[merged], feature] + offset
