@@ -13,7 +13,6 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench import Agglomerative
 from clusterbench.algorithms import agglomerative
 from clusterbench.errors import InputError
-from clusterbench.kernels.distances.condensed import condensed_distances
 from tests.algorithms.linkage_oracle import UPDATES, agglomerate, assert_merges_closest_pairs
 from tests.algorithms.samples import sample
 from tests.kernels.spanning_oracle import SHAPES
@@ -87,12 +86,6 @@ def test_the_kernels_of_a_long_fit_settle_ties_as_scipy_does(linkage, shape, mon
     expected = [model.fit_predict(X) for model in models]
     monkeypatch.setattr(agglomerative, "_BRIEF", 0)
     assert_array_equal([model.fit_predict(X) for model in models], expected)
-
-
-@pytest.mark.parametrize("size", [(2, 1), (16, 3), (17, 7), (700, 19)])
-def test_the_distances_are_scipys(size):
-    X = shaped("normal", *size)
-    assert_array_equal(condensed_distances(X), pdist(X))
 
 
 def test_the_distances_are_held_only_once():

@@ -4,97 +4,74 @@ SciPy's `linkage` does the same, and settles ties alike, but it works on a secon
 interrupted. `ward.py` explains the chain.
 """
 
-from functools import partial
-from typing import NamedTuple
-
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from clusterbench.kernels.distances.condensed import condensed_distances
-from clusterbench.kernels.linkage.dendrogram import Dendrogram, add_merge, empty_dendrogram, grow
+from clusterbench.kernels.linkage.dendrogram import Dendrogram, add_merge, empty_dendrogram
 from clusterbench.kernels.runtime.jit import helper, jit
-
-# A distance in a column of the matrix takes about as long to fetch as this many in a row.
-_COLUMN_COST = 16
-
-
-class _Matrix(NamedTuple):
-    """A merged cluster takes over the later of its two parts' rows."""
-
-    distances: np.ndarray  # Condensed, as by `pdist`.
-    sizes: np.ndarray  # By row.
-    nodes: np.ndarray  # By row.
-    rows: np.ndarray  # Those still in use come first, in rising order.
 
 
 def matrix_linkage(points: np.ndarray, *, average: bool) -> Dendrogram:
-    """All n − 1 merges, not in order."""
-    n = len(points)
-    tree = empty_dendrogram(n)
-    matrix = _Matrix(condensed_distances(points), np.ones(n), np.arange(n), np.arange(n))
-    chain, length = np.empty(n, np.intp), np.zeros(1, np.intp)
-    advance = partial(_follow_chain, matrix, chain, length, tree, average)
-    grow(tree, n - 1, advance, _COLUMN_COST * n)
+    """All n − 1 merges, not in order. A merged cluster takes over the later of its parts' rows."""
+    n, distances = len(points), _condensed_distances(points)
+    tree, rows, nodes, sizes = empty_dendrogram(n), np.arange(n), np.arange(n), np.ones(n)
+    chain: list[int] = []
+    while len(rows) > 1:
+        chain = chain or [rows[0]]
+        tip = chain[-1]
+        previous = chain[-2] if len(chain) > 1 else tip
+        neighbour, distance = _nearest(distances, n, rows, tip, previous)
+        if neighbour != previous:
+            chain.append(neighbour)
+            continue
+        a, b = sorted([chain.pop(), chain.pop()])
+        nodes[b] = add_merge(tree, nodes[a], nodes[b], distance)
+        rows = rows[rows != a]
+        _merge_rows(distances, sizes, rows, a, b, average)
     return tree
 
 
+def _condensed_distances(points: np.ndarray) -> np.ndarray:
+    """SciPy's `pdist`, but a row at a time, so that Ctrl-C is heard."""
+    distances, start = np.empty(len(points) * (len(points) - 1) // 2), 0
+    for row in range(len(points) - 1):
+        to_later = cdist(points[row : row + 1], points[row + 1 :])[0]
+        distances[start : start + len(to_later)] = to_later
+        start += len(to_later)
+    return distances
+
+
 @jit
-def _follow_chain(
-    matrix: _Matrix,
-    chain: np.ndarray,
-    length: np.ndarray,
-    tree: Dendrogram,
-    average: bool,
-    steps: int,
-) -> None:
-    for _ in range(steps):
-        rows = matrix.rows[: len(matrix.rows) - tree.n_merges[0]]
-        if len(rows) == 1:
-            return
-        if length[0] == 0:
-            chain[0], length[0] = rows[0], 1
-        tip = chain[length[0] - 1]
-        previous = chain[length[0] - 2] if length[0] > 1 else tip
-        neighbour, distance = _nearest(matrix, rows, tip, previous)
-        if neighbour != previous:
-            chain[length[0]] = neighbour
-            length[0] += 1
-            continue
-        length[0] -= 2
-        a, b = min(tip, previous), max(tip, previous)
-        matrix.nodes[b] = add_merge(tree, matrix.nodes[a], matrix.nodes[b], distance)
-        _merge_rows(matrix, rows, a, b, average)
-
-
-@helper
-def _nearest(matrix: _Matrix, rows: np.ndarray, tip: int, previous: int) -> tuple[int, float]:
+def _nearest(
+    distances: np.ndarray, n: int, rows: np.ndarray, tip: int, previous: int
+) -> tuple[int, float]:
     """A tie goes to `previous`, which ends the chain, and otherwise to the first row."""
     found = previous
-    least = np.inf if previous == tip else matrix.distances[_place(matrix, tip, previous)]
+    least = np.inf if previous == tip else distances[_place(n, tip, previous)]
     for row in rows:
-        if row != tip and matrix.distances[_place(matrix, tip, row)] < least:
-            found, least = row, matrix.distances[_place(matrix, tip, row)]
+        if row != tip and distances[_place(n, tip, row)] < least:
+            found, least = row, distances[_place(n, tip, row)]
     return found, least
 
 
-@helper
-def _merge_rows(matrix: _Matrix, rows: np.ndarray, a: int, b: int, average: bool) -> None:
-    """Lance and Williams's update: row b becomes the union, and row a leaves `rows`."""
-    distances, size_a, size_b = matrix.distances, matrix.sizes[a], matrix.sizes[b]
+@jit
+def _merge_rows(
+    distances: np.ndarray, sizes: np.ndarray, rows: np.ndarray, a: int, b: int, average: bool
+) -> None:
+    """Lance and Williams's update: row b becomes the union."""
+    n, size_a, size_b = len(sizes), sizes[a], sizes[b]
     for row in rows:
-        if row in (a, b):
+        if row == b:
             continue
-        to_a, to_b = distances[_place(matrix, row, a)], distances[_place(matrix, row, b)]
+        to_a, to_b = distances[_place(n, row, a)], distances[_place(n, row, b)]
         mean = (size_a * to_a + size_b * to_b) / (size_a + size_b)
         # Rounding must not bring the union nearer than both parts, or the chain could loop.
         mean = max(mean, min(to_a, to_b))
-        distances[_place(matrix, row, b)] = mean if average else max(to_a, to_b)
-    matrix.sizes[b] += size_a
-    for position in range(len(rows) - 1):
-        if rows[position] >= a:
-            rows[position] = rows[position + 1]
+        distances[_place(n, row, b)] = mean if average else max(to_a, to_b)
+    sizes[b] += size_a
 
 
 @helper
-def _place(matrix: _Matrix, one: int, other: int) -> int:
+def _place(n: int, one: int, other: int) -> int:
     low, high = min(one, other), max(one, other)
-    return low * (2 * len(matrix.rows) - low - 3) // 2 + high - 1
+    return low * (2 * n - low - 3) // 2 + high - 1

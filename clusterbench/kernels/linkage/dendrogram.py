@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.runtime.jit import helper
+from clusterbench.kernels.runtime.jit import jit
 
 # A kernel returns to Python after it has read about this many numbers.
 _READS_PER_CALL = 2**27
@@ -35,7 +35,7 @@ def grow(
         advance(1 + _READS_PER_CALL // reads_per_step)
 
 
-@helper
+@jit
 def add_merge(tree: Dendrogram, one: int, other: int, height: float) -> int:
     """Record a merge, and return its node."""
     merge = tree.n_merges[0]
