@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterbench.kernels.arrays.median import middle
 from clusterbench.metrics.clustering import Clustering
-from clusterbench.metrics.geometry import blocks, separations, squared_radii
+from clusterbench.metrics.geometry import blocks, squared_radii
 
 
 def cost(clustering: Clustering) -> float:
@@ -33,6 +33,8 @@ def calinski_harabasz(clustering: Clustering) -> float:
 
 def davies_bouldin(clustering: Clustering) -> float:
     """The mean of each cluster's worst ratio of radii to separation (Davies and Bouldin 1979)."""
+    from scipy.spatial.distance import cdist
+
     moments, (codes, sizes) = clustering.moments, clustering.clusters
     if not 1 < (k := len(sizes)) < len(clustering.labels):
         return math.nan
@@ -40,7 +42,7 @@ def davies_bouldin(clustering: Clustering) -> float:
     means = moments.means_from(middle(moments.anchors))
     total = 0.0
     for rows in blocks(k, k):
-        apart = separations(means[rows], means)
+        apart = cdist(means[rows], means)
         np.fill_diagonal(apart[:, rows], math.inf)
         if not apart.all():
             return math.inf  # Two clusters share a mean: nothing separates them.

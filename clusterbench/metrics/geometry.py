@@ -64,17 +64,6 @@ def squared_radii(points: np.ndarray, codes: np.ndarray, clusters: Moments) -> n
     return np.einsum("ij,ij->i", gaps, gaps)
 
 
-def separations(some: np.ndarray, means: np.ndarray) -> np.ndarray:
-    """The distance from each of `some` means to each of them all."""
-    if means.shape[1] >= 16 and len(means) * means.size >= 8 * COMPILED_VALUES:
-        from clusterbench.kernels.distances.nearest import distances
-
-        return distances(some, means)
-    from scipy.spatial.distance import cdist
-
-    return cdist(some, means)
-
-
 def _is_large(points: np.ndarray) -> bool:
     return points.size >= COMPILED_VALUES
 
