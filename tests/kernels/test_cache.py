@@ -17,30 +17,11 @@ from clusterbench.kernels.runtime.jit import jit
 @jit
 def value(): return VALUE
 """
-CALLER = """from clusterbench.kernels.runtime.jit import jit
-{}
+CALLER = """from clusterbench.kernels.distances.callee import value
+from clusterbench.kernels.runtime.jit import jit
 @jit
-def call(): return {}()
+def call(): return value()
 """
-# Each form of import in kernels/trees/NAME.py, and what it then calls the function.
-IMPORTS = [
-    ("from clusterbench.kernels.distances.callee import value", "value"),
-    ("from clusterbench.kernels.distances.callee import (\n    value as other,\n)", "other"),
-    ("from clusterbench.kernels.distances.callee import *", "value"),
-    ("from clusterbench.kernels.distances import callee", "callee.value"),
-    ("import clusterbench.kernels.distances.callee as module", "module.value"),
-    (
-        "import os, clusterbench.kernels.distances.callee",
-        "clusterbench.kernels.distances.callee.value",
-    ),
-    ("from ..distances.callee import value", "value"),
-    ("from ..distances import callee", "callee.value"),
-    ("from . import sibling", "sibling.value"),
-    ("from .sibling import value", "value"),
-    ("from clusterbench.kernels.exports import value", "value"),
-    ("from clusterbench.kernels.listed import *", "sibling.value"),
-    ("try:\n    import absent\nexcept ImportError:\n    from .sibling import value", "value"),
-]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="imitates the fault by POSIX limits")
 
 
@@ -48,11 +29,11 @@ class Package:
     def __init__(self, root):
         self.root, self.kernels = root, root / "clusterbench" / "kernels"
         self.write("../__init__.py", "")
-        for name in ("jit.py", "cache.py", "sources.py"):
+        for name in ("jit.py", "cache.py"):
             self.write(f"runtime/{name}", (RUNTIME / name).read_text("utf-8"))
         self.write("constant.py", CONSTANT.format(1))
         self.write("distances/callee.py", CALLEE)
-        self.write("trees/caller.py", CALLER.format(*IMPORTS[0]))
+        self.write("trees/caller.py", CALLER)
 
     def write(self, name, text):
         (self.kernels / name).parent.mkdir(parents=True, exist_ok=True)
@@ -78,25 +59,12 @@ def package(tmp_path):
     return Package(tmp_path)
 
 
-def test_the_cache_follows_the_imported_source_and_no_other(package):
+def test_the_cache_follows_every_file_of_the_kernels_and_no_other(package):
     assert package.call() == (1, COMPILED)
-    package.write("unrelated.py", "EDITED = True")
+    package.write("../unrelated.py", "EDITED = True")
     assert package.call() == (1, LOADED)
     package.write("constant.py", CONSTANT.format(2))
     assert package.call() == (2, COMPILED)
-
-
-def test_an_edit_is_seen_through_every_form_of_import(package):
-    for name in ("trees/sibling.py", "exports/__init__.py", "listed/sibling.py"):
-        package.write(name, "from ..distances.callee import value")
-    package.write("listed/__init__.py", "__all__ = ['sibling']")
-    script = ""
-    for number, form in enumerate(IMPORTS):
-        package.write(f"trees/caller{number}.py", CALLER.format(*form))
-        script += f"from clusterbench.kernels.trees.caller{number} import call; print(call())\n"
-    assert package.run(script) == ["1"] * len(IMPORTS)
-    package.write("constant.py", CONSTANT.format(2))
-    assert package.run(script) == ["2"] * len(IMPORTS)
 
 
 @pytest.mark.parametrize(

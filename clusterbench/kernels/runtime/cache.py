@@ -1,9 +1,9 @@
 """The folders in which numba keeps the kernels' machine code between runs.
 
 numba alone would serve a stale kernel after an edit to a helper in another file, and would let
-unlike processors race for one file name. So each module has a folder, named by all the source that
-goes into it and by the machine. numba would also run a damaged file, so each file that it writes
-gets a seal: an empty file named by its digest. A file without a seal is deleted before it is read.
+unlike processors race for one file name. So each module has a folder, named by its source, by that
+of all the kernels and by the machine. numba would also run a damaged file, so each file that it
+writes gets a seal: an empty file named by its digest. One without is deleted before it is read.
 """
 
 import sys
@@ -18,13 +18,12 @@ import numba
 from llvmlite import binding
 from platformdirs import user_cache_path
 
-from clusterbench.kernels.runtime.sources import source_digest
-
+_KERNELS = Path(__file__).parents[1]
 _config: Any = numba.config
 # Settled on import, because a worker later points numba's setting at a plug-in's own folder.
 _ROOTS = [
     *([Path(_config.CACHE_DIR).absolute()] if _config.CACHE_DIR else []),
-    Path(__file__).parents[1] / "__pycache__",
+    _KERNELS / "__pycache__",
     user_cache_path("clusterbench"),
 ]
 # About as many characters as numba adds to a folder's path. Windows allows only 260 in all.
@@ -35,7 +34,7 @@ _folders_in_use: list[Path] = []
 @cache
 def cache_folder(module: Path) -> Path | None:
     """The first usable home for a module's machine code, cleared of damaged files."""
-    digest = sha256(f"{source_digest(module)} {_machine()}".encode()).hexdigest()
+    digest = sha256(module.read_bytes() + _kernels_digest() + _machine().encode()).hexdigest()
     for root in _ROOTS:
         folder = root / f"{module.stem}-{digest[:16]}"
         with suppress(OSError):
@@ -72,6 +71,11 @@ def _cached_files(folder: Path) -> list[Path]:
 def _seal(file: Path) -> Path:
     digest = sha256(file.name.encode() + file.read_bytes()).hexdigest()
     return file.with_name(f"{digest[:16]}.seal")
+
+
+@cache
+def _kernels_digest() -> bytes:
+    return sha256(b"".join(file.read_bytes() for file in sorted(_KERNELS.rglob("*.py")))).digest()
 
 
 @cache
