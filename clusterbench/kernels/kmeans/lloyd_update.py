@@ -96,9 +96,8 @@ def _refill_empty(run: LloydRun) -> bool:
     """Give each empty cluster the farthest point that another can spare. True if any got one."""
     sizes, labels, totals = run.sizes[-1], run.labels, len(run.chunk_costs)
     points, centres = run.points, run.screen.centres
-    negated = (
-        run.safe_until
-    )  # Reused for distances. Being negative, they void every point's bounds.
+    # The bounds' room is reused for distances. Being negative, they void every point's bounds.
+    negated = run.safe_until
     measured = refilled = False
     for cluster in range(len(sizes)):
         if sizes[cluster] > 0 or not run.moving[cluster]:

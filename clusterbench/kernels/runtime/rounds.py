@@ -75,7 +75,7 @@ _read = _atomic(lambda builder, slot, _: builder.load_atomic(slot, "acquire", 8)
 
 @helper
 def claim(schedule: np.ndarray, first_chunk: int) -> int:
-    """Take a waiting chunk, or give -1 if the job is over or none most_chunks up soon.
+    """Take a waiting chunk, or give -1 if the job is over or none turns up soon.
 
     Each thread looks from its own `first_chunk`, so it mostly gets those that its cache holds.
     """
