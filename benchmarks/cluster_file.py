@@ -22,7 +22,7 @@ table.to_csv(sys.argv[3], index=False)
 
 
 def cluster():
-    for rows, spread, target in [(500, 1, None), (200_000, 6, None), (1_000_000, 1, 2)]:
+    for rows, spread, target in [(500, 1, None), (200_000, 6, None), (1_000_000, 1, 3)]:
         with scratch() as folder:
             file = saved(folder, rows, "csv", spread)
             contenders = {"ours": partial(_ours, file), "script": partial(_script, file)}
