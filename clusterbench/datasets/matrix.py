@@ -15,7 +15,7 @@ from clusterbench.datasets.account import (
 )
 from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.gaps import resolve_gaps
+from clusterbench.datasets.missing import resolve_missing
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import why_left_out
 from clusterbench.tableio.limits import check_shape
@@ -44,7 +44,7 @@ def interpret_matrix(
     if label is not None:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
-    records, gap_notes = _resolve_gaps(table, matrix, records, options.missing)
+    records, missing_notes = _resolve_missing(table, matrix, records, options.missing)
     if not records.any():
         raise InputError("has no complete row")
     dataset = Dataset(
@@ -53,7 +53,7 @@ def interpret_matrix(
         None if classes is None else classes[records],
         source,
     )
-    return Reading(dataset, table.n_rows, left_out, notes + gap_notes), records
+    return Reading(dataset, table.n_rows, left_out, notes + missing_notes), records
 
 
 def _other_columns(
@@ -108,12 +108,12 @@ def _chosen(table: UserTable, options: ReadOptions, left_out: dict[str, str]) ->
     return Matrix(values if sparse.issparse(values) else np.ascontiguousarray(values), names)
 
 
-def _resolve_gaps(
+def _resolve_missing(
     table: UserTable, matrix: Matrix, records: np.ndarray, missing: str
 ) -> tuple[np.ndarray, list[str]]:
-    """As for a table. Only the columns with gaps are made dense for it."""
+    """As for a table. Only the columns with missing values are made dense for it."""
     values = matrix.values
-    rows, columns = _find_gaps(values)
+    rows, columns = _find_missing(values)
     if not len(rows):
         return records, []
     # With one whole column among them, no row is wrongly taken for empty.
@@ -124,16 +124,16 @@ def _resolve_gaps(
     cells = [pa.chunked_array([column.copy()]) for column in block.T]
     part = UserTable(cells, [matrix.names[i] for i in some], table.place)
     block[np.isinf(block)] = np.nan
-    records, notes = resolve_gaps(part, block, list(range(len(some))), records, missing)
+    records, notes = resolve_missing(part, block, list(range(len(some))), records, missing)
     values[rows, columns] = block[rows, np.searchsorted(some, columns)]
     return records, notes
 
 
-def _find_gaps(values: np.ndarray | sparse.csr_array) -> tuple[np.ndarray, ...]:
+def _find_missing(values: np.ndarray | sparse.csr_array) -> tuple[np.ndarray, ...]:
     if isinstance(values, np.ndarray):
         return np.nonzero(~np.isfinite(values))
-    gaps = np.flatnonzero(~np.isfinite(values.data))
-    return np.searchsorted(values.indptr, gaps, side="right") - 1, values.indices[gaps]
+    is_missing = np.flatnonzero(~np.isfinite(values.data))
+    return np.searchsorted(values.indptr, is_missing, side="right") - 1, values.indices[is_missing]
 
 
 def _dense(values: np.ndarray | sparse.csr_array) -> np.ndarray:

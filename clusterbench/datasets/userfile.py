@@ -17,8 +17,8 @@ from clusterbench.datasets.account import (
 )
 from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.gaps import resolve_gaps
 from clusterbench.datasets.matrix import interpret_matrix
+from clusterbench.datasets.missing import resolve_missing
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import may_be_id, why_left_out
 from clusterbench.tableio.numbers import Numbers, read_numbers
@@ -109,7 +109,9 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
     features = np.column_stack([column.values for column in numbers.values()])
-    records, gap_notes = resolve_gaps(table, features, list(numbers), records, options.missing)
+    records, missing_notes = resolve_missing(
+        table, features, list(numbers), records, options.missing
+    )
     if not records.any():
         raise InputError(
             "has no complete row; leave out the emptiest columns with the option `drop`"
@@ -120,7 +122,7 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
         None if classes is None else classes[records],
         source,
     )
-    notes += gap_notes + ([] if options.columns else note_possible_codes(dataset))
+    notes += missing_notes + ([] if options.columns else note_possible_codes(dataset))
     return UserFile(dataset, table.n_rows, left_out, notes, table, records)
 
 

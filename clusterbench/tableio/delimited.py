@@ -30,7 +30,7 @@ _BATCH_CELLS = 20_000
 """Cells are handed to Arrow in batches, since Python's strings take five times the memory."""
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
-Record = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
 
@@ -58,7 +58,7 @@ def lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def records(data: bytes, separator: str) -> Iterator[Record]:
+def split_rows(data: bytes, separator: str) -> Iterator[NumberedRow]:
     """The rows that are not blank."""
     text = lines(data)
     if separator == SPACE:
@@ -79,7 +79,7 @@ def records(data: bytes, separator: str) -> Iterator[Record]:
 
 
 def to_columns(
-    rows: Iterator[Record], width: int, may_be_short: bool
+    rows: Iterator[NumberedRow], width: int, may_be_short: bool
 ) -> tuple[list[Column], Callable[[int], str]]:
     """The columns, and a function that names a row's line. Short rows end in empty cells."""
     batches, line_numbers = [], array("q")

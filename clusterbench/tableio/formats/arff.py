@@ -13,7 +13,7 @@ from itertools import islice
 from scipy.sparse import csr_array
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.tableio.delimited import Record, lines, to_columns, to_utf8
+from clusterbench.tableio.delimited import NumberedRow, lines, to_columns, to_utf8
 from clusterbench.tableio.limits import check_shape, check_sparse_shape
 from clusterbench.tableio.matrix import numbered_matrix
 from clusterbench.tableio.options import ReadOptions
@@ -68,7 +68,7 @@ def read_arff(raw: bytes, options: ReadOptions) -> UserTable:
     return _table((row for row in rows if filled(row[1])), header, range(len(header.names)))
 
 
-def _table(rows: Iterator[Record], header: _Header, attributes: Sequence[int]) -> UserTable:
+def _table(rows: Iterator[NumberedRow], header: _Header, attributes: Sequence[int]) -> UserTable:
     names, kinds = [header.names[i] for i in attributes], [header.kinds[i] for i in attributes]
     columns, place = to_columns(rows, len(names), may_be_short=False)
     nominal = [column for column, kind in enumerate(kinds) if kind == "categories"]
@@ -137,7 +137,7 @@ def _read_sparse(body: Iterable[tuple[int, str]], header: _Header) -> UserTable:
     numeric = [i for i, kind in enumerate(header.kinds) if kind == "numbers" and i not in ends]
     position = {attribute: at for at, attribute in enumerate(numeric)}
     others = [i for i in range(len(names)) if i not in position]
-    values, indices, starts, rows = array("d"), array("i"), array("i", [0]), list[Record]()
+    values, indices, starts, rows = array("d"), array("i"), array("i", [0]), list[NumberedRow]()
     for number, line in body:
         entries = _entries(line, number, len(names))
         rows.append((number, [entries.pop(i, header.omitted[i]) for i in others]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clusterbench.errors import InputError
 from clusterbench.tableio.arrow import text_column
-from clusterbench.tableio.delimited import Record, to_columns
+from clusterbench.tableio.delimited import NumberedRow, to_columns
 from clusterbench.tableio.lines import check_row_count, text_lines
 from clusterbench.tableio.table import Kind, UserTable
 
@@ -66,7 +66,7 @@ def with_cls(table: UserTable, raw: bytes, name: str) -> UserTable:
     )
 
 
-def _split(raw: bytes, encoding: str | None) -> tuple[list[str], list[Record]]:
+def _split(raw: bytes, encoding: str | None) -> tuple[list[str], list[NumberedRow]]:
     """The lines of the header, without their %, and the rows."""
     head, rows = [], []
     for number, line in text_lines(raw, encoding):

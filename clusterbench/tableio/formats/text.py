@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from clusterbench.errors import InputError
 from clusterbench.tableio.arrow import Column, as_text, matches, text_column
-from clusterbench.tableio.delimited import HEAD_BYTES, SPACE, lines, records, to_columns, to_utf8
+from clusterbench.tableio.delimited import HEAD_BYTES, SPACE, lines, split_rows, to_columns, to_utf8
 from clusterbench.tableio.layout import (
     NOTE_ROWS,
     SAMPLE_ROWS,
@@ -40,7 +40,7 @@ def read_text(raw: bytes, options: ReadOptions) -> UserTable:
         data, separator = data[hint.end() :], separator or hint[1].decode()
     separator = separator or _find_separator(data)
 
-    sample = list(islice(records(data, separator), SAMPLE_ROWS))
+    sample = list(islice(split_rows(data, separator), SAMPLE_ROWS))
     notes = []
     if options.header is None and (size := _size_line(data, [row for _, row in sample[1:]])):
         data, sample = data[len(size) :], sample[1:]
@@ -62,7 +62,7 @@ def read_text(raw: bytes, options: ReadOptions) -> UserTable:
     if foot := _unsplittable_notes(tail, separator, layout.width):
         data = data[: -len(foot)]
         notes.append(f"Skipped the notes at the foot, from {quoted(foot.decode().strip())}.")
-    body = islice(records(data, separator), layout.start, None)
+    body = islice(split_rows(data, separator), layout.start, None)
     # With spaces, nobody can tell which cell of a short row is absent.
     columns, place = to_columns(body, layout.width, may_be_short=separator != SPACE)
     header = layout.header
@@ -138,7 +138,7 @@ def _find_separator(data: bytes) -> str:
 def _sample(head: bytes, separator: str) -> list[list[str]]:
     rows = []
     with suppress(InputError):
-        for _, row in islice(records(head, separator), SAMPLE_ROWS):
+        for _, row in islice(split_rows(head, separator), SAMPLE_ROWS):
             rows.append(row)
     return rows
 
