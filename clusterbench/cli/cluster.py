@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 import textwrap
@@ -15,13 +16,6 @@ if TYPE_CHECKING:
     from clusterbench.segments.segments import Segments
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-# The library's messages name its keywords.
-_FLAGS = {
-    "`k`": "-k",
-    "`max_k`": "--max-k",
-    "`effort`": "--effort",
-    "`overwrite=True`": "--overwrite",
-}
 
 
 def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) -> int | str:
@@ -154,8 +148,11 @@ def _print_lines(lines: Sequence[str]) -> None:
 
 
 def _with_flags(message: str) -> str:
-    from clusterbench.tableio.options import with_flags
+    """The library's messages name its keywords, which the command spells as flags."""
+    names = "|".join(option.name or "" for option in cluster.params)
+    message = re.sub(rf"(?:[Tt]he option )?`({names})(?:=True)?`", _as_flag, message)
+    return message.replace("set --header to false", "add --no-header")
 
-    for keyword, flag in _FLAGS.items():
-        message = message.replace(keyword, flag)
-    return with_flags(message)
+
+def _as_flag(keyword: re.Match[str]) -> str:
+    return next(option.opts[-1] for option in cluster.params if option.name == keyword[1])

@@ -1,6 +1,5 @@
 """What a user can say about a file. Each field is a config key and a command-line option."""
 
-import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -47,9 +46,3 @@ class ReadOptions(BaseModel):
         default=None,
         description="The workbook's sheet, by name or number. Default: the first with a table.",
     )
-
-
-def with_flags(message: str) -> str:
-    """A reader's message, with its options spelt as on the command line."""
-    option = rf"(?:[Tt]he option )?`({'|'.join(ReadOptions.model_fields)})`"
-    return re.sub(option, r"--\1", message).replace("set --header to false", "add --no-header")
