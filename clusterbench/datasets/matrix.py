@@ -16,6 +16,7 @@ from clusterbench.datasets.account import (
 from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.missing import resolve_missing
+from clusterbench.datasets.prepare import dense
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import why_left_out
 from clusterbench.tableio.limits import check_shape
@@ -31,7 +32,7 @@ def interpret_matrix(
     assert table.matrix
     values, names = table.matrix
     if options.label in names:  # it then becomes an ordinary column
-        column = pa.chunked_array([_dense(values[:, [names.index(options.label)]]).ravel()])
+        column = pa.chunked_array([dense(values[:, [names.index(options.label)]]).ravel()])
         header = [*table.names, options.label]
         table = replace(table, columns=[*table.columns, column], header=header)
     if both := {*options.columns} & {options.label, *options.drop}:
@@ -120,7 +121,7 @@ def _resolve_missing(
     whole = np.setdiff1d(np.arange(values.shape[1]), columns)[:1]
     some = np.union1d(columns, whole)
     check_shape(table.n_rows, len(some))
-    block = _dense(values[:, some])
+    block = dense(values[:, some])
     cells = [pa.chunked_array([column.copy()]) for column in block.T]
     part = UserTable(cells, [matrix.names[i] for i in some], table.place)
     block[np.isinf(block)] = np.nan
@@ -134,7 +135,3 @@ def _find_missing(values: np.ndarray | sparse.csr_array) -> tuple[np.ndarray, ..
         return np.nonzero(~np.isfinite(values))
     is_missing = np.flatnonzero(~np.isfinite(values.data))
     return np.searchsorted(values.indptr, is_missing, side="right") - 1, values.indices[is_missing]
-
-
-def _dense(values: np.ndarray | sparse.csr_array) -> np.ndarray:
-    return values if isinstance(values, np.ndarray) else values.toarray()
