@@ -99,9 +99,9 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 def cluster(file: Path, **options: Any) -> None:
     """Cluster the rows of your own table, and describe the clusters.
 
-    FILE is CSV or other text, xlsx, Parquet, ARFF or .npy. Its layout is detected, and text, date
-    and id columns are left out. The output is the same table with a `cluster` column, in which 1
-    is the largest cluster.
+    FILE is CSV or other text, xlsx, Parquet, ARFF, .npy, .npz, .mat, LIBSVM, .lrn, TSPLIB or word
+    vectors. Its layout is detected, and text, date and id columns are left out. The output is the
+    same table with a `cluster` column, in which 1 is the largest cluster.
 
     \b
     Examples:

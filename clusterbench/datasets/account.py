@@ -66,4 +66,5 @@ def note_possible_codes(data: Dataset) -> list[str]:
 
 
 def _quoted_names(names: Sequence[str]) -> str:
-    return listed([repr(name) for name in names], _MOST_NAMES)
+    are_many_numbers = len(names) > _MOST_NAMES and all(map(str.isdigit, names))
+    return listed([repr(name) for name in names], 3 if are_many_numbers else _MOST_NAMES)

@@ -73,7 +73,7 @@ def read_classes(
         if missing == "refuse":
             fault = "unknown" if table.cell(row, column).strip() else "empty"
             raise InputError(
-                f"{first}: the class is {fault}. Mend the file, or set the option `missing` to drop"
+                f"{first}: the class is {fault}. Mend the cell, or set the option `missing` to drop"
             )
         dropped = count(int(unknown.sum()), "row")
         notes.append(f"Dropped {dropped} without a class. The first is {first}.")

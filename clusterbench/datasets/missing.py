@@ -19,7 +19,7 @@ def resolve_missing(
     if missing == "refuse":
         others = f" ({n_missing:,} cells in all lack a number)" if n_missing > 1 else ""
         raise InputError(
-            f"{first}{others}. Mend the file, set the option `missing` to drop or impute, "
+            f"{first}{others}. Mend the cell, set the option `missing` to drop or impute, "
             "or leave the column out with the option `drop`"
         )
     if missing == "drop":

@@ -37,6 +37,9 @@ _TSPLIB_SECTION = re.compile(r"(?im)^[ \t]*(NODE_COORD|EDGE_WEIGHT)_SECTION[ \t:
 
 
 def read_table(source: Path | pd.DataFrame, options: ReadOptions) -> UserTable:
+    for name in "header", "separator", "encoding", "sheet":
+        if isinstance(source, pd.DataFrame) and getattr(options, name) is not None:
+            raise InputError(f"the option `{name}` is only for files")
     table = _read_by_format(source, options) if isinstance(source, Path) else read_frame(source)
     return replace(table, decimal=options.decimal)
 

@@ -94,6 +94,7 @@ def test_noise_is_in_no_cluster():
         ({"scale": "standrad"}, "`scale`: .* did you mean 'standard'"),
         ({"seed": -1}, "`seed`: should be greater than or equal to 0"),
         ({"algorithm": "ward", "effort": "fast"}, "ward has no `effort`"),
+        ({"sheet": "Sales"}, "`sheet` is only for files"),
         ({"drop": "aeg"}, "did you mean 'age'"),
         ({"out": "mine.csv"}, "add `overwrite=True`"),
         ({"data": [[1, 2]]}, "a DataFrame or a path, not list"),
