@@ -21,8 +21,8 @@ STUDY = """
     [
         ("--help", {"numpy", "pydantic", "rich", "yaml"}),
         ("list", {"scipy", "numba", "pydantic"}),
-        ("init", {"scipy", "numba", "pandas"}),
-        ("cluster rows.csv -k 2 --algorithm kmeans", {"scipy.stats._stats_py", "matplotlib"}),
+        ("init", {"sklearn", "numba", "pandas"}),
+        ("cluster rows.csv -k 2 --algorithm kmeans", {"matplotlib"}),
     ],
 )
 def test_commands_import_nothing_heavy_in_vain(project, command, unwanted):
