@@ -6,18 +6,17 @@ from functools import partial
 
 import pytest
 
-from clusterbench.experiment.config.load import load_experiment
-from clusterbench.experiment.plan import make_plan
-from clusterbench.experiment.store import open_store
+import clusterbench
 from tests.cli.plugins import PACED, fitted, is_held
 
 pytest.importorskip("distributed", reason="needs the extra [dask]")
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-def stored_labels(out, keys):
-    with open_store(out) as store:
-        return [store.get(key).labels.tolist() for key in keys]
+def stored_labels(folder):
+    results = clusterbench.load(folder)
+    runs = results.runs[["dataset", "algorithm", "seed"]].itertuples(index=False)
+    return [results.labels(*run).tolist() for run in runs]
 
 
 class Cluster:
@@ -50,7 +49,7 @@ def test_a_cluster_gives_the_local_labels_though_a_worker_is_killed(project, clu
     workers = [cluster.add_worker() for _ in "ab"]
     project.write("mine.py", PACED)
     project.write("shop.csv", "x,y\n" + "".join(f"{i % 7}.5,{i * i % 11}\n" for i in range(60)))
-    config = project.write(
+    project.write(
         "study.yaml",
         f"""
         seeds: 20
@@ -59,7 +58,6 @@ def test_a_cluster_gives_the_local_labels_though_a_worker_is_killed(project, clu
         plots: []
         """,
     )
-    keys = make_plan(load_experiment(config), project.folder).fits
     project.write("hold", "")
     run = project.start("run", "study.yaml", "--scheduler", cluster.address)
     project.wait_until(lambda: is_held(project))
@@ -72,8 +70,8 @@ def test_a_cluster_gives_the_local_labels_though_a_worker_is_killed(project, clu
     assert "Dask worker" in project.read("results/study/time.md")
 
     project("run", "study.yaml", "--out", "local")
-    on_cluster = stored_labels(project.folder / "results", keys)
-    assert on_cluster == stored_labels(project.folder / "local", keys)
+    on_cluster = stored_labels("results/study")
+    assert on_cluster == stored_labels("local/study")
 
 
 def test_an_unlike_worker_is_left_out_and_the_loss_of_all_is_told(project, cluster):

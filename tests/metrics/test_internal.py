@@ -111,7 +111,7 @@ def test_layout_does_not_matter():
 def test_memory_stays_small_with_nearly_as_many_clusters_as_rows():
     n = 4000
     points, labels = np.random.default_rng(0).random((n, 2)), np.arange(n) % (n - 1)
-    scores(INTERNAL + EXTERNAL, points[:600], labels[:600] % 599, labels[:600])  # Imports.
+    scores(INTERNAL + EXTERNAL, points, labels, labels)  # Imports, and loads the kernels.
     tracemalloc.start()
     found = scores(INTERNAL + EXTERNAL, points, labels, labels[::-1])
     peak = tracemalloc.get_traced_memory()[1]

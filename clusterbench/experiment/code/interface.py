@@ -21,6 +21,7 @@ def callable_in(module_name: str, name: str) -> Any:
     found = getattr(module, name, None)
     if not callable(found):
         names = [one for one, value in vars(module).items() if callable(value)]
+        names.sort(reverse=True)  # Of DBSCAN and dbscan, the later is suggested: the class.
         raise InputError(unknown_name(f"class or function in {module_name}:", name, names))
     if isinstance(found, type) and not hasattr(found, "fit") and not hasattr(found, "fit_predict"):
         raise InputError(f"{name} has neither a 'fit' nor a 'fit_predict' method")
