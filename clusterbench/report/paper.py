@@ -21,7 +21,10 @@ _CLASS = r"""% Written by clusterbench. To edit it, make a copy.
 \providecommand{\paperclass}{article}
 \providecommand{\paperoptions}{}
 \documentclass[\paperoptions]{\paperclass}
-\usepackage{booktabs,graphicx}"""
+\usepackage{booktabs,graphicx}
+% acmart starts its two columns in \maketitle, which this document does not call.
+\edef\paperoptions{\paperoptions}\def\acmconference{sigconf}
+\ifx\paperoptions\acmconference\AtBeginDocument{\twocolumn}\fi"""
 
 
 def write_paper(
@@ -48,6 +51,7 @@ def write_paper(
         "Tests": [citing("after Demšar", ["statistics"])] if has_tests else [],
     }
     title = escape_breakable(results.title)
+    figures = [path for path in floats if path.name.endswith(".figure.tex")]
     body = [
         # Not \maketitle, for which each class wants the authors in a way of its own.
         rf"\title{{{title}}}\section*{{\raggedright {title}}}",
@@ -58,7 +62,9 @@ def write_paper(
             if items
         ),
         r"\end{flushleft}",
-        *(rf"\extrafloats{{1}}\input{{{path.name}}}" for path in floats),
+        *(rf"\input{{{path.name}}}" for path in floats if path not in figures),
+        r"\clearpage",  # Or a figure could come between the parts of a long table.
+        *(rf"\extrafloats{{1}}\input{{{path.name}}}" for path in figures),
         r"\clearpage",
     ]
     if cited:
