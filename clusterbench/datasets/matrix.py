@@ -19,7 +19,6 @@ from clusterbench.datasets.missing import resolve_missing
 from clusterbench.datasets.prepare import dense
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import why_left_out
-from clusterbench.tableio.limits import check_shape
 from clusterbench.tableio.numbers import read_numbers
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.table import Matrix, UserTable
@@ -45,7 +44,7 @@ def interpret_matrix(
     if label is not None:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
-    records, missing_notes = _resolve_missing(table, matrix, records, options.missing)
+    records, missing_notes = resolve_missing(table, matrix, records, options.missing)
     if not records.any():
         raise InputError("has no complete row")
     dataset = Dataset(
@@ -107,31 +106,3 @@ def _chosen(table: UserTable, options: ReadOptions, left_out: dict[str, str]) ->
     if not names:
         raise InputError(f"has no column of measurements to cluster on{list_reasons(left_out)}")
     return Matrix(values if sparse.issparse(values) else np.ascontiguousarray(values), names)
-
-
-def _resolve_missing(
-    table: UserTable, matrix: Matrix, records: np.ndarray, missing: str
-) -> tuple[np.ndarray, list[str]]:
-    """As for a table. Only the columns with missing values are made dense for it."""
-    values = matrix.values
-    rows, columns = _find_missing(values)
-    if not len(rows):
-        return records, []
-    # With one whole column among them, no row is wrongly taken for empty.
-    whole = np.setdiff1d(np.arange(values.shape[1]), columns)[:1]
-    some = np.union1d(columns, whole)
-    check_shape(table.n_rows, len(some))
-    block = dense(values[:, some])
-    cells = [pa.chunked_array([column.copy()]) for column in block.T]
-    part = UserTable(cells, [matrix.names[i] for i in some], table.place)
-    block[np.isinf(block)] = np.nan
-    records, notes = resolve_missing(part, block, list(range(len(some))), records, missing)
-    values[rows, columns] = block[rows, np.searchsorted(some, columns)]
-    return records, notes
-
-
-def _find_missing(values: np.ndarray | sparse.csr_array) -> tuple[np.ndarray, ...]:
-    if isinstance(values, np.ndarray):
-        return np.nonzero(~np.isfinite(values))
-    is_missing = np.flatnonzero(~np.isfinite(values.data))
-    return np.searchsorted(values.indptr, is_missing, side="right") - 1, values.indices[is_missing]

@@ -25,7 +25,7 @@ from clusterbench.tableio.numbers import Numbers, read_numbers
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.read import read_table
 from clusterbench.tableio.rows import find_margins, find_records
-from clusterbench.tableio.table import UserTable, quoted
+from clusterbench.tableio.table import Matrix, UserTable, quoted
 from clusterbench.tableio.vectors import unpack_vectors
 from clusterbench.tableio.write import write_table
 
@@ -109,16 +109,15 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
         classes, records, class_notes = read_classes(table, label, records, options.missing)
         notes += class_notes
     features = np.column_stack([column.values for column in numbers.values()])
-    records, missing_notes = resolve_missing(
-        table, features, list(numbers), records, options.missing
-    )
+    matrix = Matrix(features, [table.names[column] for column in numbers])
+    records, missing_notes = resolve_missing(table, matrix, records, options.missing)
     if not records.any():
         raise InputError(
             "has no complete row; leave out the emptiest columns with the option `drop`"
         )
     dataset = Dataset(
         features if records.all() else features[records],
-        tuple(table.names[column] for column in numbers),
+        tuple(matrix.names),
         None if classes is None else classes[records],
         source,
     )
