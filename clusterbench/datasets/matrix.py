@@ -1,4 +1,4 @@
-"""From a matrix of features to a data set. Unlike a table's columns, none is left out unasked."""
+"""The features in a matrix. Unlike a table's columns, none is left out unasked."""
 
 from dataclasses import replace
 
@@ -10,12 +10,9 @@ from clusterbench.datasets.account import (
     HOLDS_CLASSES,
     NAMED_IN_DROP,
     NOT_IN_COLUMNS,
-    Reading,
     list_reasons,
 )
-from clusterbench.datasets.classes import guess_label, read_classes
-from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.missing import resolve_missing
+from clusterbench.datasets.classes import guess_label
 from clusterbench.datasets.prepare import dense
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import why_left_out
@@ -24,10 +21,10 @@ from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.table import Matrix, UserTable
 
 
-def interpret_matrix(
-    table: UserTable, options: ReadOptions, source: str
-) -> tuple[Reading, np.ndarray]:
-    """The reading, and which rows are in its data set."""
+def matrix_features(
+    table: UserTable, options: ReadOptions
+) -> tuple[UserTable, Matrix, int | None, dict[str, str]]:
+    """The table with any class column added, the features, that column, and what is left out."""
     assert table.matrix
     values, names = table.matrix
     if options.label in names:  # it then becomes an ordinary column
@@ -39,21 +36,7 @@ def interpret_matrix(
 
     records = np.ones(table.n_rows, bool)
     label, left_out = _other_columns(table, options, records)
-    matrix = _chosen(table, options, left_out)
-    classes, notes = None, list(table.notes)
-    if label is not None:
-        classes, records, class_notes = read_classes(table, label, records, options.missing)
-        notes += class_notes
-    records, missing_notes = resolve_missing(table, matrix, records, options.missing)
-    if not records.any():
-        raise InputError("has no complete row")
-    dataset = Dataset(
-        matrix.values if records.all() else matrix.values[records],
-        tuple(matrix.names),
-        None if classes is None else classes[records],
-        source,
-    )
-    return Reading(dataset, table.n_rows, left_out, notes + missing_notes), records
+    return table, _chosen(table, options, left_out), label, left_out
 
 
 def _other_columns(

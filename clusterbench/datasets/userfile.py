@@ -17,7 +17,7 @@ from clusterbench.datasets.account import (
 )
 from clusterbench.datasets.classes import guess_label, read_classes
 from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.matrix import interpret_matrix
+from clusterbench.datasets.matrix import matrix_features
 from clusterbench.datasets.missing import resolve_missing
 from clusterbench.errors import InputError
 from clusterbench.tableio.columns import may_be_id, why_left_out
@@ -43,12 +43,29 @@ def read_file(source: Path | pd.DataFrame, options: ReadOptions) -> UserFile:
     try:
         table = read_table(source, options)
         unpacked, options = unpack_vectors(table, options)
-        if not unpacked.matrix:
-            return _interpret(table, options, name)
-        reading, records = interpret_matrix(unpacked, options, name)
-        return UserFile(**vars(reading), table=table, clustered=records)
+        if unpacked.matrix:
+            unpacked, features, label, left_out = matrix_features(unpacked, options)
+            records, notes = np.ones(table.n_rows, bool), list(table.notes)
+        else:
+            features, label, left_out, records, notes = _table_features(table, options)
+        classes = None
+        if label is not None:
+            classes, records, class_notes = read_classes(unpacked, label, records, options.missing)
+            notes += class_notes
+        records, missing_notes = resolve_missing(unpacked, features, records, options.missing)
+        if not records.any():
+            raise InputError(
+                "has no complete row; leave out the emptiest columns with the option `drop`"
+            )
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+    values = features.values if records.all() else features.values[records]
+    classes = None if classes is None else classes[records]
+    dataset = Dataset(values, tuple(features.names), classes, name)
+    notes += missing_notes
+    if not unpacked.matrix and not options.columns:
+        notes += note_possible_codes(dataset)
+    return UserFile(dataset, table.n_rows, left_out, notes, table, records)
 
 
 def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
@@ -61,7 +78,10 @@ def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
     return name
 
 
-def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
+def _table_features(
+    table: UserTable, options: ReadOptions
+) -> tuple[Matrix, int | None, dict[str, str], np.ndarray, list[str]]:
+    """The features, the column of classes, what is left out, which rows are records, and notes."""
     label = None if options.label is None else table.find(options.label)
     named = {table.find(name) for name in options.drop + options.columns}
     if label is None and table.label_column not in named:
@@ -103,26 +123,9 @@ def _interpret(table: UserTable, options: ReadOptions, source: str) -> UserFile:
             f"Clustered on the column {table.names[0]!r}, whose whole numbers rise from row to "
             "row. If it is an id, leave it out with the option `drop`."
         )
-
-    classes = None
-    if label is not None:
-        classes, records, class_notes = read_classes(table, label, records, options.missing)
-        notes += class_notes
-    features = np.column_stack([column.values for column in numbers.values()])
-    matrix = Matrix(features, [table.names[column] for column in numbers])
-    records, missing_notes = resolve_missing(table, matrix, records, options.missing)
-    if not records.any():
-        raise InputError(
-            "has no complete row; leave out the emptiest columns with the option `drop`"
-        )
-    dataset = Dataset(
-        features if records.all() else features[records],
-        tuple(matrix.names),
-        None if classes is None else classes[records],
-        source,
-    )
-    notes += missing_notes + ([] if options.columns else note_possible_codes(dataset))
-    return UserFile(dataset, table.n_rows, left_out, notes, table, records)
+    values = np.column_stack([column.values for column in numbers.values()])
+    features = Matrix(values, [table.names[column] for column in numbers])
+    return features, label, left_out, records, notes
 
 
 def _candidates(table: UserTable, options: ReadOptions, label: int | None) -> list[int]:
