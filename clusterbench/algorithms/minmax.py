@@ -7,10 +7,9 @@ import numpy as np
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.starts import random_rows
 from clusterbench.algorithms.validation import check_n_clusters, check_points, random_generator
-from clusterbench.kernels.distances.nearest import squared_distances
+from clusterbench.kernels.distances.weighted_nearest import weighted_nearest
 from clusterbench.kernels.kmeans.cluster_means import describe
 from clusterbench.kernels.kmeans.lloyd import KMeansResult, lloyd
-from clusterbench.kernels.runtime.threads import map_ranges
 
 EXPONENT_STEP = 0.01
 MAX_STEPS = 50
@@ -69,7 +68,7 @@ class MinMaxKMeans(CentreClusterer):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster with the least weighted distance to each row."""
         points = self._new_points(X)
-        return _weighted_nearest(points, self.cluster_centers_, self.weights_**self.exponent_)
+        return weighted_nearest(points, self.cluster_centers_, self.weights_**self.exponent_)
 
 
 def _minmax(
@@ -83,7 +82,7 @@ def _minmax(
     rising = True
     for iteration in range(1, MAX_ITER + 1):
         while True:
-            labels = _weighted_nearest(points, centres, weights**exponent)
+            labels = weighted_nearest(points, centres, weights**exponent)
             sizes, means, costs = describe(points, labels, k)
             if sizes.min() > 1:
                 break
@@ -105,14 +104,3 @@ def _minmax(
         if abs(objective - before) < TOLERANCE * objective:
             break
     return found
-
-
-def _weighted_nearest(points: np.ndarray, centres: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """Each row's centre by factor × squared distance. Ties go to the lowest index."""
-
-    def label(start: int, stop: int) -> np.ndarray:
-        return (squared_distances(points[start:stop], centres) * factors).argmin(axis=1)
-
-    return np.concatenate(
-        map_ranges(label, len(points), 16 + 2**16 // len(centres)), dtype=np.int32
-    )
