@@ -22,7 +22,7 @@ from clusterbench.kernels.runtime.jit import frozen
 MAX_ROWS = 200_000
 # Under L1, two neighbourhoods that end at the same row often touch exactly. Rounding must not part
 # them, or a shift of the data would change the centres.
-_LESS_ROUNDING = 1 - 1e-9
+_TOUCHING_MARGIN = 1 - 1e-9
 
 
 class DissimilarityKMeans(CentreClusterer):
@@ -72,11 +72,13 @@ class DissimilarityKMeans(CentreClusterer):
         check_row_limit(points, MAX_ROWS, "the dissimilarity method")
         n, k = len(points), check_n_clusters(self.n_clusters, points)
 
-        # Section 1.1.2, steps 1, 2 and 6: lower τ from ⌊n/K⌋ until there are K initial centres.
+        # Section 1.1.2, step 1: τ starts at ⌊n/K⌋. Radii stands in for the dissimilarity matrix.
         radii = Radii(_scaled_by_range(points), n // k)
         centres: list[int] = []
-        for tau in range(n // k, 0, -1):
+        for tau in range(n // k, 0, -1):  # Step 6: with too few centres, lower τ and start again.
+            # Step 2: each radius Ra(τ, i), and their mean (Definitions 1 to 3).
             radii.set_tau(tau)
+            # Not in the paper: keep the τ with the most centres, in case none gives K.
             if len(found := _disjoint_centres(radii, k)) > len(centres):
                 self.tau_, centres = tau, found
             if len(centres) == k:
@@ -86,6 +88,7 @@ class DissimilarityKMeans(CentreClusterer):
         radii.set_tau(self.tau_)
         self.outliers_ = radii.largest(k * int(log(n / k)))
         inliers = frozen(np.delete(points, self.outliers_, axis=0))
+        # Not in the paper: no outliers, if fewer than K distinct rows would be left.
         if count_distinct(inliers, k, SMALLEST_DIFFERENCE) < k:
             self.outliers_, inliers = self.outliers_[:0], points
         self.initial_centers_ = points[_completed(centres, radii, k, self.outliers_)]
@@ -102,8 +105,9 @@ class DissimilarityKMeans(CentreClusterer):
 def _scaled_by_range(points: np.ndarray) -> np.ndarray:
     """Section 1.1.1: once the features have one range, the L1 distance is the dissimilarity r.
 
-    That range is the widest one over a power of two, rather than 1. It changes no comparison, and
-    whole numbers of equal range then tie exactly. A constant feature becomes zero.
+    The common range is not 1, but the widest range divided by a power of two. That changes no
+    comparison, and the widest features are scaled without rounding, so their ties stay exact. A
+    constant feature becomes zero.
     """
     shifted = points - points.min(axis=0)
     ranges = shifted.max(axis=0)
@@ -117,9 +121,10 @@ def _disjoint_centres(radii: Radii, k: int) -> list[int]:
     # Step 4: a later row j must have a radius under the mean.
     limits = np.full(len(radii), radii.mean)
     while len(centres) < k:  # Step 7.
-        # Step 5: and for every centre z, Ra(j) + Ra(z) < r(j, z).
+        # Step 5: and for every centre z, Ra(j) < r(j, z) − Ra(z). The limits hold the earlier
+        # centres' bounds already, so only the newest is added.
         z = centres[-1]
-        np.minimum(limits, radii.distances(z) * _LESS_ROUNDING - radii.of(z), out=limits)
+        np.minimum(limits, radii.distances(z) * _TOUCHING_MARGIN - radii.of(z), out=limits)
         if (j := radii.smallest_under(limits)) is None:
             break  # To step 6.
         centres.append(j)

@@ -102,17 +102,17 @@ def _split_and_remove(
     k = len(centres)
     nearest = nearest_two(points, centres)
     clusters = summarise(nearest, k, weights)
-    unsplittable, irremovable, spared = np.zeros((3, k), bool)
-    # Steps 2, 10 and 11: count the moves, up to k/2.
+    unsplittable, irremovable, irremovable_now = np.zeros((3, k), bool)
+    # Steps 2 and 11: at most k/2 moves, which we round down.
     count = 0
     while count < k // 2:
         # Steps 3 to 6: choose the pair, or stop.
         gains = SPLIT_GAIN * clusters.costs
         if (i := cluster_to_split(gains, unsplittable)) is None:
             break
-        if (j := _cluster_to_remove(clusters, i, gains[i], irremovable | spared)) is None:
+        if (j := _cluster_to_remove(clusters, i, gains[i], irremovable | irremovable_now)) is None:
             break
-        count += 1
+        count += 1  # Step 10, early, so that an undone move counts too.
 
         # Step 7: the new solution S'. Only the affected points look for their centres again.
         former_neighbours = clusters.strong_neighbours(j)
@@ -123,7 +123,7 @@ def _split_and_remove(
         # Not in the paper: a move that saves nothing is undone, and j is not tried again.
         savings = nearest.to_first[rows] - after.to_first
         if undo_bad_moves and np.sum(savings if weights is None else savings * weights[rows]) <= 0:
-            irremovable[j], spared[:] = True, False
+            irremovable[j], irremovable_now[:] = True, False
             continue
 
         # Step 8: mark the clusters.
@@ -134,7 +134,7 @@ def _split_and_remove(
         nearest.update(rows, after)
         clusters = summarise(nearest, k, weights)
         # Section 2.1: the pair's new strong neighbours cannot be removed in the next round.
-        spared = clusters.strong_neighbours(i) | clusters.strong_neighbours(j)
+        irremovable_now = clusters.strong_neighbours(i) | clusters.strong_neighbours(j)
     return centres, count
 
 
@@ -150,13 +150,15 @@ def cluster_to_split(gains: np.ndarray, unsplittable: np.ndarray) -> int | None:
 def _cluster_to_remove(
     clusters: ClusterSummary, i: int, gain: float, irremovable: np.ndarray
 ) -> int | None:
-    # Step 5: the smallest loss, Cost+, among the clusters that meet its other four conditions.
+    # Step 5: the smallest loss (Cost+ of Definition 2) among the removable clusters, other than i
+    # and its strong neighbours, that lose less than i gains.
     losses = clusters.losses
     allowed = ~irremovable & ~clusters.strong_neighbours(i) & (losses < gain)
     allowed[i] = False
     by_loss = losses.argsort(kind="stable")
     for j in by_loss[allowed[by_loss]]:
-        if clusters.strong_neighbours(j).any():  # Section 2.1: one must take in its points.
+        # Section 2.1: j needs a strong neighbour to take its points.
+        if clusters.strong_neighbours(j).any():
             # Step 6: stop if k/2 clusters lose less.
             return int(j) if np.count_nonzero(losses < losses[j]) < len(losses) / 2 else None
     return None
@@ -169,27 +171,28 @@ def _p_k_means(
     nearest: Nearest,
     i: int,
     j: int,
-    adjacent: np.ndarray,
+    former_neighbours: np.ndarray,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """The centres after one move. All of them compete for points, but only those named move.
 
-    Steps 1 and 2 are the argument `adjacent`, the paper's ADc: it flags j's strong neighbours.
+    Steps 1 and 2 are `former_neighbours`, the paper's ADc: it flags j's strong neighbours.
     """
     k = len(centres)
     # Step 3: APc, the affected points of j and of its strong neighbours.
-    around_removed = affected_rows(nearest, adjacent | _flags(k, j))
+    around_removed = affected_rows(nearest, former_neighbours | _flags(k, j))
     # Step 4: centre j goes to a random point of cluster i.
     in_i = nearest.first == i
     members = np.flatnonzero(in_i if weights is None else in_i & (weights > 0))
     centres = centres.copy()
     centres[j] = points[members[rng.integers(len(members))]]
-    # Steps 5 and 6: AC is the pair. As j now lies in cluster i, APs is the affected points of i.
+    # Step 5: AC, the centres to iterate, is i and j.
     pair = _flags(k, i, j)
+    # Step 6: APs, their affected points. Centre j now lies in cluster i, so these are those of i.
     around_split = affected_rows(nearest, _flags(k, i))
-    # Step 7: update ADc from APc, once.
+    # Step 7: move j's former strong neighbours (ADc) to their means over APc, once.
     labels = nearest_two(points, centres, around_removed).first
-    rows, labels = around_removed[adjacent[labels]], labels[adjacent[labels]]
+    rows, labels = around_removed[former_neighbours[labels]], labels[former_neighbours[labels]]
     their_weights = None if weights is None else weights[rows]
     sizes, means, _ = describe(points.take(rows, axis=0), labels, k, their_weights)
     centres[sizes > 0] = means[sizes > 0]

@@ -21,7 +21,7 @@ from clusterbench.kernels.spanning_trees.incremental_mst import MergingTree
 MERGE_RULES = ("nearest", "fallback")
 # With more features than this a kd-tree may prune nothing, and time grows as rows² × features.
 FEW_FEATURES = 12
-MOST_PAIR_STEPS = 4 * 10**12
+MAX_ROWS_SQUARED_TIMES_FEATURES = 4 * 10**12
 
 
 class GraphPyramid(Clusterer):
@@ -70,12 +70,13 @@ class GraphPyramid(Clusterer):
 
         masses = np.ones(len(positions))
         node_of_row = np.arange(len(positions), dtype=np.int32)
-        trees, levels = MergingTree(), 0
-        parent = node_of_row
+        mst, levels = MergingTree(), 0
+        parent = node_of_row  # Each node's number on the next level; at first, its own.
         while len(positions) > k:
             # Section 1.1: the minimum spanning tree of this level's nodes.
-            tree = adjacency(trees.update(positions, parent))
+            tree = adjacency(mst.update(positions, parent))
             # Section 1.2: higher degree first, and among equal degrees the shorter shortest edge.
+            # Equations 1 to 3 are lost; this order follows the two principles that they express.
             by_priority = argsort_by_two(tree.degree.max() - tree.degree, tree.shortest)
             # Section 1.3: in that order, each node merges with its nearest neighbours.
             parent = renumber(choose_merges(tree, by_priority, k, self.merge == "fallback"))
@@ -121,7 +122,7 @@ def _to_nearest_unmerged(tree: Adjacency, node: int, taken_by: np.ndarray) -> fl
 
 @helper
 def _give_back(taken_by: np.ndarray, node: int, count: int) -> None:
-    """Not in the paper: a tied merge that went under k gives back its highest partners."""
+    """Not in the paper: a tied merge that went under k releases its highest-numbered partners."""
     for partner in range(len(taken_by) - 1, -1, -1):
         if count and taken_by[partner] == node and partner != node:
             taken_by[partner] = NONE
@@ -129,7 +130,7 @@ def _give_back(taken_by: np.ndarray, node: int, count: int) -> None:
 
 
 def _check_size(rows: int, features: int) -> None:
-    most_rows = int((MOST_PAIR_STEPS / features) ** 0.5)
+    most_rows = int((MAX_ROWS_SQUARED_TIMES_FEATURES / features) ** 0.5)
     if features > FEW_FEATURES and rows > most_rows:
         raise InputError(
             f"the graph pyramid takes at most {most_rows:,} rows of {features:,} features, not "

@@ -1,4 +1,4 @@
-"""Lloyd's update step: what one thread does between two passes."""
+"""Lloyd's update step, between two passes: move the centres, and refill empty clusters."""
 
 import numpy as np
 
