@@ -14,7 +14,12 @@ from clusterbench.algorithms.validation import (
     random_generator,
 )
 from clusterbench.kernels.distances.nearest import Nearest, nearest_two
-from clusterbench.kernels.kmeans.cluster_neighbours import ClusterSummary, affected_rows, summarise
+from clusterbench.kernels.kmeans.cluster_neighbours import (
+    ClusterSummary,
+    affected_rows,
+    compile_move_kernels,
+    summarise,
+)
 from clusterbench.kernels.kmeans.lloyd import lloyd
 
 _INITS = ("k-means++", "greedy-k-means++")
@@ -73,6 +78,7 @@ class IKMeansMinusPlus(CentreClusterer):
         rng = random_generator(self.random_state)
         self.initial_centers_ = STARTS[self.init](points, None, k, 1, rng)[0]
         start = lloyd(points, self.initial_centers_)
+        compile_move_kernels()
         centres, moves = _minus_plus(points, start.centres, rng)
         result = start if centres is start.centres else lloyd(points, centres)
         self._keep(result._replace(iterations=start.iterations + moves))

@@ -18,8 +18,13 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.errors import InputError
 from clusterbench.kernels.distances.nearest import Nearest, nearest_two
-from clusterbench.kernels.kmeans.cluster_means import describe
-from clusterbench.kernels.kmeans.cluster_neighbours import ClusterSummary, affected_rows, summarise
+from clusterbench.kernels.kmeans.cluster_means import recentred
+from clusterbench.kernels.kmeans.cluster_neighbours import (
+    ClusterSummary,
+    affected_rows,
+    compile_move_kernels,
+    summarise,
+)
 from clusterbench.kernels.kmeans.lloyd import lloyd
 
 # Definition 1: an even split that halves the distances saves this share of a cluster's cost.
@@ -76,7 +81,7 @@ class PIFKMeans(CentreClusterer):
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
         rng = random_generator(self.random_state)
-        describe(points[:1], np.zeros(1), 1)  # So that a fit with no move is a full warm-up too.
+        compile_move_kernels()
 
         # Step 1: k-means.
         self.initial_centers_ = random_rows(points, weights, k, 1, rng)[0]
@@ -192,10 +197,7 @@ def _p_k_means(
     around_split = affected_rows(nearest, _flags(k, i))
     # Step 7: move j's former strong neighbours (ADc) to their means over APc, once.
     labels = nearest_two(points, centres, around_removed).first
-    rows, labels = around_removed[former_neighbours[labels]], labels[former_neighbours[labels]]
-    their_weights = None if weights is None else weights[rows]
-    sizes, means, _ = describe(points.take(rows, axis=0), labels, k, their_weights)
-    centres[sizes > 0] = means[sizes > 0]
+    centres = recentred(centres, former_neighbours, points, weights, around_removed, labels)
     # Step 8: update AC from APs, until it converges.
     their_weights = None if weights is None else weights[around_split]
     return lloyd(points.take(around_split, 0), centres, weights=their_weights, moving=pair).centres

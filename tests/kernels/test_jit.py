@@ -24,7 +24,7 @@ for model in (PIFKMeans(random_state=0), KMeans(n_init=5)):
 
 def test_no_layout_of_input_or_type_of_integer_compiles_a_fit_again():
     X = np.random.default_rng(0).integers(1000, size=(300, 2))
-    kernels = lloyd._work_on_chunks, plus_plus._work_on_chunks, cluster_means._describe
+    kernels = lloyd._work_on_chunks, plus_plus._work_on_chunks, cluster_means._recentre
     counts = set()
     for table in (X, X.astype(np.int16), np.asfortranarray(X, float), X.astype(float)[::2]):
         for weights in (None, [2] * len(table)):
