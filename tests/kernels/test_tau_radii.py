@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from clusterbench.kernels.arrays.sorting import smallest_sorted
+from clusterbench.kernels.arrays.sorting import sorted_window
 from clusterbench.kernels.distances.tau_radii import Radii
 
 VALUES = {
@@ -18,12 +18,13 @@ VALUES = {
 
 @pytest.mark.parametrize("kind", VALUES)
 @pytest.mark.parametrize("columns", [1, 17, 300, 2048])
-def test_the_smallest_values_are_those_of_the_sorted_rows(kind, columns):
+def test_the_window_is_that_of_the_sorted_rows(kind, columns):
     rng = np.random.default_rng(columns)
     table = VALUES[kind](rng, (5, columns + 3))
     expected = np.sort(table[:, :columns])
-    for count in [1, columns, *rng.integers(1, columns + 1, 10)]:
-        assert_array_equal(smallest_sorted(table, columns, count), expected[:, :count])
+    for start, last in [(0, 0), (0, columns - 1), *np.sort(rng.integers(0, columns, (10, 2)))]:
+        window = sorted_window(table, columns, start, last + 1)
+        assert_array_equal(window, expected[:, start : last + 1])
 
 
 @pytest.mark.parametrize(("n", "features", "largest"), [(1, 1, 1), (33, 3, 33), (1500, 5, 700)])

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from clusterbench.kernels.arrays.sorting import smallest_sorted
+from clusterbench.kernels.arrays.sorting import sorted_window
 from clusterbench.kernels.runtime.jit import frozen, jit
 from clusterbench.kernels.runtime.simd import (
     LANES,
@@ -112,8 +112,7 @@ class Radii:
 
     def _radii(self, rows: np.ndarray, start: int, stop: int) -> np.ndarray:
         """The radii of `rows` at each τ from `start` + 1 to `stop`."""
-        distances = _table(self._points[rows], self._tiles)
-        return smallest_sorted(distances, len(self), int(stop))[:, start:]
+        return sorted_window(_table(self._points[rows], self._tiles), len(self), start, stop)
 
 
 def _table(origins: np.ndarray, tiles: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ from clusterbench.kernels.runtime.simd import (
     where_equal,
 )
 from clusterbench.kernels.spanning_trees.boruvka_state import Search
-from clusterbench.kernels.spanning_trees.edges import keep_nearer
+from clusterbench.kernels.spanning_trees.edges import NONE, keep_nearer
 from clusterbench.kernels.spanning_trees.float32_positions import SLACK_SHARE, Frame
 from clusterbench.kernels.spanning_trees.kdtree import LEAF
 
@@ -64,7 +64,15 @@ def lightest_edges(search: Search, walk: Walk, best: Any, leader: int) -> Any:
     gain, loss = _allowance(search.frame, walk.block32)
     limit = multiply_add(cast(best * scale * scale, np.float32), gain, loss)
 
-    depth, steps = _push(search, walk, limit, np.uint32(0), np.uint64(0)), 0
+    # The mixed nodes that hold the leader are hardly ever skipped, so they are not tested.
+    node, depth, steps = np.uint32(0), np.uint64(0), 0
+    while search.shared[node] == NONE and tree.right[node] != LEAF:
+        left, right = np.uint32(node + 1), np.uint32(tree.right[node])
+        node, far = (right, left) if leader >= tree.start[right] else (left, right)
+        depth = _push(search, walk, limit, far, depth)
+        steps += 2
+    depth = _push(search, walk, limit, node, depth)
+
     best_row = nearest = splat(np.inf)
     count, too_coarse = np.uint64(0), False
     while depth or count:
