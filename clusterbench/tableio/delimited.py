@@ -68,7 +68,7 @@ def split_rows(data: bytes, separator: str) -> Iterator[NumberedRow]:
     line = 1
     try:
         for row in reader:
-            if filled(row):
+            if (row and row[0].strip()) or filled(row):  # Most rows need no call.
                 yield line, row
             line = reader.line_num + 1
     except csv.Error as error:

@@ -182,7 +182,10 @@ def write_text(table: UserTable, name: str, clusters: Column, path: Path, suffix
 def _joined(columns: list[Column], separator: str, newline: str) -> str:
     """Arrow's writer would quote every cell, and Python's no empty one between spaces."""
     cells = [_quoted_where_needed(as_text(column), separator) for column in columns]
-    return newline.join(pc.binary_join_element_wise(*cells, separator).to_pylist()) + newline
+    rows = pc.binary_join_element_wise(*cells, separator).combine_chunks()
+    return (
+        pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), newline)[0].as_py() + newline
+    )
 
 
 def _quoted_where_needed(text: Column, separator: str) -> Column:
