@@ -10,11 +10,10 @@ from benchmarks.harness import measure, race, scratch, show, verdict
 from benchmarks.runner import with_clusterbench
 from clusterbench.algorithms.agglomerative import MAX_ROWS as LINKAGES
 from clusterbench.algorithms.builtin import BUILTINS
-from clusterbench.cli.cluster import DEFAULT_MAX_K
 from clusterbench.errors import InputError
 from clusterbench.metrics import METRICS
 from clusterbench.report.publish import compose, write_files, write_table
-from clusterbench.segments.choose_k import choose_k
+from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 
 LINEAR = "needs 10×"
 LLOYD = "needs 10× a pass"
