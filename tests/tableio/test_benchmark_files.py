@@ -84,7 +84,7 @@ def test_classes_find_their_rows_by_key(read, labels):
         '"x"\n"1"\n"1"\n"2"',
         "1E+00\n\uff11\n+2\n",
         "0\n1\n1\n2\n",
-        gzip.compress(b"species\n1\n1\n2\n"),
+        gzip.compress(b"species\n1\n1\n2\n", mtime=0),
         "VQ PARTITIONING 2.0\n2\n3\n# made by hand\n------\n1\n1\n2\n",
         "% 3\n1\t1\n2\t1\n3\t2\n",
     ],
