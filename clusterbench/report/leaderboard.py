@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clusterbench.analysis.paired import compare
 from clusterbench.analysis.ranks import Ranking, rank
 from clusterbench.analysis.standings import Standings, standings
-from clusterbench.analysis.summary import ALPHA, Summaries
+from clusterbench.analysis.summary import ALPHA, Summaries, is_swept
 from clusterbench.experiment.config.plots import PlotSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
@@ -82,7 +82,7 @@ def build_leaderboard(results: ScoredRuns, summaries: Summaries, name: str) -> L
     if not ranking:
         notes += _one_dataset_notes(main)
     notes += [f"No value of {metric.title} on any data set: {listed(unranked)}."] * bool(unranked)
-    notes += footnotes.notes + repeat_notes(results) + caveats(results, shown)
+    notes += repeat_notes(results) + caveats(results, shown) + footnotes.notes
     where = count(len(ranking.datasets), "data set") if ranking else "one data set"
     titles = ["Algorithm", *(column.title for column in columns)]
     table = Table(name, f"The algorithms, ranked by {metric.title} on {where}", titles, rows, notes)
@@ -171,7 +171,8 @@ def _rank_cells(ranking: Ranking) -> dict[str, Cell]:
 def _wins_column(main: Standings) -> _Column:
     wins = main.wins.to_dict()
     cells = _cells(wins, {name: str(number) for name, number in wins.items()}, max(wins.values()))
-    return _Column("Wins", cells, ["Wins: the data sets on which it is the best, alone or tied."])
+    note = "Wins: the data sets on which its unrounded mean is the best, alone or tied."
+    return _Column("Wins", cells, [note])
 
 
 def _control_columns(main: Standings, control: str) -> list[_Column]:
@@ -196,7 +197,8 @@ def _time_column(main: Standings, time: Metric, summaries: Summaries) -> _Column
         for name in main.ranks.index
     }
     texts = {name: notation(one, time, totals.values()).write(one) for name, one in totals.items()}
-    notes = ["Time: the total of one fit on each data set and k."] * (len(main.cases) > 1)
+    each = "data set and k" if is_swept(main.cases) else "data set"
+    notes = [f"Time: the total of one fit on each {each}."] * (len(main.cases) > 1)
     if untimed := [name for name, total in totals.items() if math.isnan(total)]:
         notes.append(f"No time is known for {listed(untimed)}.")
     return _Column("Time", _cells(totals, texts, time.best(totals.values())), notes, timed=True)

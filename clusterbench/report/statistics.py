@@ -1,6 +1,7 @@
 """Significance tests and confidence intervals, as tables."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from clusterbench.analysis.paired import Comparison, compare, datasets_needed
@@ -35,19 +36,18 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
         if results.metrics[metric].higher_is_better is not None
     }
     footnotes = Footnotes(results, algorithms)
-    notes = caveats(results, list(scores)) + footnotes.notes
-    across_notes = repeat_notes(results) + notes
+    notes = repeat_notes(results) + caveats(results, list(scores)) + footnotes.notes
     tables = [
-        _ranks_table(results, scores, footnotes, across_notes),
-        _control_table(results, scores, footnotes, across_notes),
-        _intervals_table(results, summaries, footnotes, notes),
+        _ranks_table(results, scores, footnotes, notes),
+        _control_table(results, scores, footnotes, notes),
+        _intervals_table(results, summaries, list(scores)),
     ]
     return [table for table in tables if table.rows]
 
 
-def caveats(results: ScoredRuns, metrics: list[str]) -> list[str]:
-    """What a summary of these metrics over the whole experiment must not hide."""
-    datasets, algorithms = results.dataset_names, results.algorithm_names
+def caveats(results: ScoredRuns, metrics: list[str], only: Sequence[str] = ()) -> list[str]:
+    """What a summary of these metrics must not hide, for all the algorithms or `only` some."""
+    datasets, algorithms = results.dataset_names, only or results.algorithm_names
     notes = missing_runs_notes(results, datasets, algorithms)
     notes += failed_metric_notes(results, datasets, algorithms, list(results.metrics))
     notes += reference_notes(results, datasets, metrics)
@@ -119,7 +119,8 @@ def _control_table(
     control, rows = results.control, []
     relative = [results.metrics[metric].title for metric in scores if scores[metric].is_relative]
     own_notes = [
-        f"Wins, ties and losses are those of {control}, by the mean on each data set. {_UNIT}",
+        f"Wins, ties, losses and verdicts are those of {control}, by the mean on each data set. "
+        + _UNIT,
         "p is of Wilcoxon's two-sided signed-rank test"
         + f", on relative differences for {', '.join(relative)}" * bool(relative)
         + ". Holm's correction is over the comparisons of one metric.",
@@ -164,11 +165,11 @@ def verdict(one: Comparison) -> str:
     return "not significant" if one.is_decidable else "too few data sets"
 
 
-def _intervals_table(
-    results: ScoredRuns, summaries: Summaries, footnotes: Footnotes, notes: list[str]
-) -> Table:
+def _intervals_table(results: ScoredRuns, summaries: Summaries, compared: list[str]) -> Table:
     cases, metrics = cases_of(summaries, results.dataset_names), results.measured_metrics
-    algorithms, swept = results.algorithm_names, is_swept(cases)
+    repeated = {key[2] for key, one in summaries.items() if one.samples > 1}
+    algorithms = [name for name in results.algorithm_names if name in repeated]
+    footnotes, swept = Footnotes(results, algorithms), is_swept(cases)
     rows = [
         [*case_cells(case, swept), Cell(footnotes.label(name))]
         + [_interval(summaries[*case, name, metric], results.metrics[metric]) for metric in metrics]
@@ -178,7 +179,7 @@ def _intervals_table(
     ]
     note = (
         "Student's t intervals over the seeds or, for data drawn several times, over the draws. "
-        "A single fit has none."
+        "A single fit has none. With few runs they may pass a metric's bounds; times stop at 0."
     )
     keys = ["Data set", *["k"] * swept, "Algorithm"]
     return Table(
@@ -186,7 +187,7 @@ def _intervals_table(
         f"{1 - ALPHA:.0%} confidence intervals of the means",
         [*keys, *(results.metrics[metric].title for metric in metrics)],
         rows,
-        [note, *notes],
+        [note, *caveats(results, compared, algorithms), *footnotes.notes],
         keys=len(keys),
     )
 

@@ -201,7 +201,7 @@ def test_panels_show_the_first_seed_that_all_share():
 def test_clusters_have_colours_and_centres_and_noise_has_neither(n_features, dimensions):
     data = blobs(900, 3, n_features)
     figure = clusters_of(data, np.array([7, 500, -1])[data.classes], dimensions=dimensions)
-    assert "Black dots are the centres; grey points are noise." in figure.notes
+    assert "Black dots are the centres; small grey points are noise." in figure.notes
     figure.draw_without_rendering()
     colours = dot_colours(figure.axes[0])
     assert list(colours.values()) == [300] * 3 and GREY in colours

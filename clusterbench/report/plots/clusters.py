@@ -77,7 +77,7 @@ def _key(scenes: Sequence[Scene]) -> str:
         key.append("hollow triangles are the starting centres")
     labelings = [one for scene in scenes for one in scene.labels.values() if one is not None]
     if any((labels == NOISE).any() for labels in labelings):
-        key.append("grey points are noise")
+        key.append("small grey points are noise")
     return "; ".join(key) + "."
 
 

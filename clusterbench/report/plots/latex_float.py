@@ -23,7 +23,7 @@ def to_float(picture: str, width: float, title: str, notes: Sequence[str], foot:
         rf"\begin{{{environment}}}[tp]",
         r"\sbox0{\begin{minipage}{\linewidth}",
         rf"\caption[{{{title}}}]{{{title}{stop} {key}}}\label{{fig:{label}}}",
-        *([r"\smallskip\scriptsize\raggedright", *others] if others else []),
+        *([r"\smallskip\fontsize{7}{8}\selectfont\raggedright", *others] if others else []),
         r"\end{minipage}}",
         rf"\edef\figurewidth{{\ifdim\linewidth<{width:g}in \the\linewidth\else {width:g}in\fi}}",
         r"\edef\figureheight{\the\dimexpr\textheight-\ht0-\dp0-3\baselineskip}",

@@ -51,7 +51,7 @@ def gallery_of(plot: Plot) -> NotedFigure:
     ]
     key = (
         "Each panel is the fit with the first seed that all share; under it stands that fit's "
-        f"{plot.metric.title}. Colours are clusters, and grey points are noise."
+        f"{plot.metric.title}. Colours are clusters, and small grey points are noise."
     )
     return gallery_figure(scenes, [key, *_notes(plot, footnotes)], plot.width)
 
