@@ -93,7 +93,8 @@ def test_isolating_the_generated_outliers_is_perfect_and_every_table_says_how(pr
     for name in "ari", "claims", "statistics-ranks", "statistics-control", "statistics-intervals":
         for suffix in "md", "tex":
             text = " ".join(project.read(f"results/study/{name}.{suffix}").split())
-            assert "(noise: singletons)" in text
+            # DBSCAN has one fit, and so no interval that its noise could affect.
+            assert ("(noise: singletons)" in text) == (name != "statistics-intervals")
             assert LEFT_OUT in text and "strays (8 of 98 rows)" in text
     assert "count as wrong" in project.read("results/study/accuracy.md")
     assert "noise" not in project.read("results/study/time.md")
