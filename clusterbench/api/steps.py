@@ -49,6 +49,7 @@ def run_plans(
             require_same_config(plan, store, out)
     for plan in plans:
         with open_store(out) as store:
+            require_same_config(plan, store, out)  # Another command may have run in between.
             cache = Cache(plan, store)
             fit_missing(cache, executor, fresh)
             results = results_of(cache, out)
