@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -96,9 +96,8 @@ def _external(spec: AlgorithmSpec, folder: Path) -> tuple[Code, Interface]:
 
 def _files_in(spec: AlgorithmSpec, folder: Path) -> set[str]:
     """Those that a command names, also after `=` or through its parameters. An edit refits it."""
-    settings = [dict(zip(spec.grid, row, strict=True)) for row in _combinations(spec)]
     words = set()
-    for setting, own in itertools.product(settings, [{}, *spec.per_dataset.values()]):
+    for setting, own in itertools.product(_settings(spec), [{}, *spec.per_dataset.values()]):
         values = spec.params | setting | own
         words |= {
             fill(word, values) for word in spec.command if placeholders(word) <= values.keys()
@@ -108,10 +107,12 @@ def _files_in(spec: AlgorithmSpec, folder: Path) -> set[str]:
     return {word for word in words if os.path.isfile(folder / word)}  # noqa: PTH113
 
 
-def _combinations(spec: AlgorithmSpec) -> Iterator[tuple[Any, ...]]:
+def _settings(spec: AlgorithmSpec) -> list[dict[str, Any]]:
+    """Every combination of the grid's values."""
     if (size := math.prod(map(len, spec.grid.values()))) > MAX_GRID:
         raise ProblemAt(("grid",), f"has {size:,} combinations; the limit is {MAX_GRID:,}")
-    return itertools.product(*spec.grid.values())
+    rows = itertools.product(*spec.grid.values())
+    return [dict(zip(spec.grid, row, strict=True)) for row in rows]
 
 
 def _class_path(spec: AlgorithmSpec) -> str:
@@ -143,8 +144,7 @@ def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[
 
     builtin = None if spec.is_external else BUILTINS.get(spec.target)
     algorithms = []
-    for values in _combinations(spec):
-        choice = dict(zip(spec.grid, values, strict=True))
+    for choice in _settings(spec):
         params = {**(builtin.params if builtin else {}), **spec.params, **choice}
         suffix = ", ".join(f"{name}={value}" for name, value in choice.items())
         algorithm = Algorithm(

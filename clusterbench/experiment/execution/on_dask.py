@@ -69,7 +69,6 @@ class DaskExecutor:
         self._address, self._plugin_name = address, f"clusterbench-{owner}"
 
     def prepare(self, inputs: Mapping[str, Any], timeout: float | None) -> None:
-        self._plugin = _Inputs(inputs, timeout)
         self._complaints: dict[str, str] = {}
         """By the address of each worker so far."""
         self._usable: list[str] = []
@@ -77,7 +76,7 @@ class DaskExecutor:
         self._waiting_since: float | None = None
         # The other workers have it all the same, and `slots` names the one that could not load it.
         with suppress(ImportError, AttributeError):
-            self._client.register_plugin(self._plugin, name=self._plugin_name)
+            self._client.register_plugin(_Inputs(inputs, timeout), name=self._plugin_name)
 
     def slots(self) -> int:
         try:

@@ -86,15 +86,11 @@ class Process:
     def close(self) -> None:
         """Safe while another thread waits in `receive`."""
         if self.patience:
-            with suppress(OSError, subprocess.TimeoutExpired):
-                self._child.stdin.close()  # type: ignore[union-attr]
-                self._child.wait(self.patience)
-        for process in self._guard, self._child:
-            if process is self._child:
-                process.kill()
-            with suppress(OSError):
-                process.stdin.close()  # type: ignore[union-attr]
-            process.wait()
+            with suppress(subprocess.TimeoutExpired):
+                _hang_up(self._child, self.patience)
+        _hang_up(self._guard)
+        self._child.kill()
+        _hang_up(self._child)
 
     def _listen(self) -> None:
         assert self._child.stdout
@@ -112,3 +108,11 @@ class Process:
             return f"ended with status {status}"
         hint = ", as happens when memory runs out" if -status == signal.SIGKILL else ""
         return f"died of signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def _hang_up(process: subprocess.Popen[bytes], timeout: float | None = None) -> None:
+    """Close its standard input, and wait for it to end."""
+    assert process.stdin
+    with suppress(OSError):
+        process.stdin.close()
+    process.wait(timeout)
