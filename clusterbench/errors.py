@@ -1,6 +1,7 @@
 """The expected failures: the command line prints these without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,16 @@ class InputError(ValueError):
 
 class UnavailableError(RuntimeError):
     """Something that the job needs cannot be had just now. Exit status 1."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put "place: " before the message of an InputError that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
