@@ -1,0 +1,114 @@
+"""The local search of split-merge k-means: cycles of splitting and merging clusters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterbench.algorithms.starts import greedy_kmeans_plus_plus
+from clusterbench.kernels.kmeans.hartigan import transfer
+from clusterbench.kernels.kmeans.lloyd import KMeansResult, cheapest_lloyd, lloyd
+from clusterbench.kernels.kmeans.split_merge import draw_members, merge_down
+
+
+class Effort(NamedTuple):
+    cycles: int
+    failures: int
+    """The search ends after this many cycles without progress."""
+    returns: int
+    """Or once this many have come back to the best cost, if no merging ever ended above it."""
+    sample_rows: int
+    sample_rows_per_cluster: int
+    """A table of more than twice the larger of these is searched on a sample of that size."""
+
+
+FAST = Effort(30, 6, 2, 2**14, 128)
+
+# A cycle splits k to one of these powers of clusters. Each failure moves on to the next.
+DEPTHS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
+SWAP_DEPTH = 2
+# Clusters are ranked by their costs times e to a normal number of this spread, so cycles differ.
+COST_NOISE = 0.5
+# Lloyd's passes after splitting and after merging: enough to judge by, far short of convergence.
+SPLIT_PASSES, TRIAL_PASSES = 4, 12
+# Gains, as shares of the cost.
+PROGRESS, NEGLIGIBLE = 1e-4, 1e-6
+POLISH_ROUNDS = 4
+# A small k allows few moves, so it also gets fresh starts, of this many centres in all.
+RESTART_CENTRES = 30
+
+
+def search(
+    points: np.ndarray, weights: np.ndarray | None, k: int, effort: Effort, rng: np.random.Generator
+) -> tuple[np.ndarray, int]:
+    """The cheapest centres found, and how many cycles were tried."""
+
+    def best_of(n_init: int) -> KMeansResult:
+        starts = greedy_kmeans_plus_plus(points, weights, k, n_init, rng)
+        return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
+
+    best, cycles = improve(points, weights, best_of(1), effort, rng)
+    if 1 < k < RESTART_CENTRES / 2:
+        restart = best_of(RESTART_CENTRES // k)
+        if restart.cost < (1 - PROGRESS) * best.cost:
+            best, more = improve(points, weights, restart, effort, rng)
+            cycles += more
+    return best.centres, cycles
+
+
+def improve(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    best: KMeansResult,
+    effort: Effort,
+    rng: np.random.Generator,
+) -> tuple[KMeansResult, int]:
+    """Cycles of splitting and merging, each kept if it lowers the cost."""
+    k = len(best.centres)
+    cycles = failures = returns = 0
+    rugged = False
+    while k > 1 and best.cost > 0 and cycles < effort.cycles and failures < effort.failures:
+        depth = round(k ** DEPTHS[failures % len(DEPTHS)])
+        centres = move(points, weights, best, depth, rng)
+        trial = lloyd(points, centres, weights=weights, max_iter=TRIAL_PASSES)
+        gain = 1 - trial.cost / best.cost
+        if gain > NEGLIGIBLE:
+            best = trial
+        cycles += 1
+        failures += gain < PROGRESS
+        returns = 0 if gain >= PROGRESS else returns + (gain > -PROGRESS)
+        rugged |= gain <= -PROGRESS and depth > SWAP_DEPTH
+        if returns == effort.returns and not rugged:
+            break
+    return best, cycles
+
+
+def move(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    best: KMeansResult,
+    depth: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Split up to `depth` costly clusters at one of their rows, and give up as many centres."""
+    k = len(best.centres)
+    costs, rows = draw_members(points, weights, best, rng.random(k))
+    rows = rows[np.argsort(-costs * rng.lognormal(0, COST_NOISE, k), kind="stable")[:depth]]
+    added = points[rows[rows >= 0]]
+    if depth <= SWAP_DEPTH:
+        # Merging would mostly undo so few splits, so centres leave at random.
+        return np.vstack([best.centres[rng.permutation(k)[len(added) :]], added])
+    grown = lloyd(points, np.vstack([best.centres, added]), weights=weights, max_iter=SPLIT_PASSES)
+    return merge_down(grown.centres, np.bincount(grown.labels, weights, k + len(added)), k)
+
+
+def polish(points: np.ndarray, weights: np.ndarray | None, best: KMeansResult) -> KMeansResult:
+    """Go from one fixed point of Lloyd's algorithm to cheaper ones, by Hartigan's transfers."""
+    for _ in range(POLISH_ROUNDS):
+        centres, saved = transfer(points, weights, best.centres)
+        if saved <= NEGLIGIBLE * best.cost:
+            break
+        trial = lloyd(points, centres, weights=weights)
+        if trial.cost >= best.cost:  # Far from the origin, rounding can feign a saving.
+            break
+        best = trial._replace(iterations=best.iterations + trial.iterations)
+    return best
