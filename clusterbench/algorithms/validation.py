@@ -115,3 +115,11 @@ def random_generator(random_state: Any) -> np.random.Generator:
             "random_state must be None, a whole number of at least 0 or a NumPy generator, "
             f"not {random_state!r}"
         ) from None
+
+
+def legacy_random_state(random_state: Any) -> np.random.RandomState:
+    """The RandomState that scikit-learn would make; for a seed that it refuses, one of our own."""
+    try:
+        return check_random_state(random_state)
+    except ValueError:
+        return np.random.RandomState(random_generator(random_state).bit_generator)

@@ -52,6 +52,38 @@ def test_weights_transform_and_score_are_scikit_learns():
     assert ours.score(X, None, weights) == pytest.approx(theirs.score(X, None, weights))
 
 
+def some_rows(X, n_clusters, random_state):
+    return X[random_state.randint(len(X), size=n_clusters)]
+
+
+@pytest.mark.parametrize("n_init", ["auto", 3])
+def test_a_callable_start_gives_scikit_learns_labels(n_init):
+    options = {"init": some_rows, "n_init": n_init, "random_state": 4, "algorithm": "elkan"}
+    assert_same_as_scikit_learn(X, X[:7], **options)
+
+
+def test_a_callable_start_can_draw_from_a_generator():
+    one, other = (KMeans(7, init=some_rows, random_state=np.random.default_rng(1)) for _ in "ab")
+    assert_array_equal(one.fit(X).initial_centers_, other.fit(X).initial_centers_)
+
+
+@pytest.mark.parametrize(
+    ("init", "starts"), [("random", 10), (some_rows, 10), ("k-means++", 1), (X[:4], 1)]
+)
+def test_auto_counts_starts_as_scikit_learn_does_and_verbose_tells(init, starts, capsys):
+    KMeans(4, init=init, n_init="auto").fit(X)
+    assert not capsys.readouterr().out
+    model = KMeans(4, init=init, n_init="auto", verbose=1).fit(X)
+    told = f"Best of {starts} start(s): {model.n_iter_} passes, inertia {model.inertia_}\n"
+    assert capsys.readouterr().out == told
+
+
+def test_every_argument_of_scikit_learns_is_taken():
+    table = X.copy()
+    KMeans(**cluster.KMeans(copy_x=False).get_params()).fit(table)
+    assert_array_equal(table, X)
+
+
 def test_whole_weights_act_as_repeats():
     weights = np.random.default_rng(1).integers(4, size=len(X))
     weighted = KMeans(7, init=X[:7]).fit(X, sample_weight=weights)
@@ -113,6 +145,13 @@ def test_predict_names_a_bad_value_in_the_last_row(rows, value, cause):
         ({"init": [[0], [1]]}, r"shape \(3, 1\)"),
         ({"init": [[0], [1], [np.nan]]}, "init contains NaN at row 2"),
         ({"n_init": 0}, "n_init"),
+        ({"n_init": "Auto"}, "n_init must be a whole number or 'auto'"),
+        ({"init": lambda X, k, random_state: X[:2]}, r"init must return .* shape \(3, 1\)"),
+        ({"init": lambda X, k, random_state: X[:3] + np.inf}, "init contains infinity"),
+        ({"init": lambda X, k, random_state: X[:3], "random_state": -1}, "random_state"),
+        ({"algorithm": "elkann"}, "did you mean 'elkan'"),
+        ({"copy_x": "no"}, "copy_x"),
+        ({"verbose": -1}, "verbose"),
         ({"max_iter": 2.5}, "max_iter"),
         ({"tol": -1}, "tol"),
         ({"random_state": "x"}, "random_state"),

@@ -50,18 +50,10 @@ def nearest_two(points: np.ndarray, centres: np.ndarray, rows: np.ndarray | None
 
 def distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """The Euclidean distance from every point (a row) to every centre (a column)."""
-    return _table(points, centres, root=True)
-
-
-def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return _table(points, centres, root=False)
-
-
-def _table(points: np.ndarray, centres: np.ndarray, root: bool) -> np.ndarray:
     points, centres = frozen_floats(points), frozen(centres)
     table = np.empty((len(points), len(centres)))
     map_ranges(
-        lambda start, stop: _measure(points[start:stop], centres, root, table[start:stop]),
+        lambda start, stop: _measure(points[start:stop], centres, table[start:stop]),
         len(points),
         rows_per_task(len(points), centres),
     )
@@ -103,7 +95,7 @@ def _rank_range(
 
 
 @jit
-def _measure(points: np.ndarray, centres: np.ndarray, root: bool, table: np.ndarray) -> None:
+def _measure(points: np.ndarray, centres: np.ndarray, table: np.ndarray) -> None:
     block, found = empty_vectors(points.shape[1]), np.empty((len(centres) + 3, LANES))
     rows = np.empty(LANES, np.int64)
     for at in range(0, len(points), LANES):
@@ -111,7 +103,7 @@ def _measure(points: np.ndarray, centres: np.ndarray, root: bool, table: np.ndar
         fill_block(block, points, rows)
         for first in range(0, len(centres), 4):
             for member, squared in enumerate(distances_to_four(block, centres, first)):
-                store(found, (first + member) * LANES, sqrt(squared) if root else squared)
+                store(found, (first + member) * LANES, sqrt(squared))
         for lane in range(min(LANES, len(points) - at)):
             for centre in range(len(centres)):
                 table[at + lane, centre] = found[centre, lane]
