@@ -23,6 +23,9 @@ SECTIONS = {
     "split-merge": "split_merge",
     "tree": "pyramid",
     "pyramid": "pyramid",
+    "hdbscan": "hdbscan",
+    "any-shape": "any_shape",
+    "embeddings": "embeddings",
     "dissimilarity": "baselines",
     "baselines": "baselines",
     "metrics": "metrics",
@@ -33,7 +36,7 @@ SECTIONS = {
     "scaling": "scaling",
     "interrupt": "interrupt",
 }
-ON_REQUEST = {"auto-k": "choose_k", "long-runner": "runner"}
+ON_REQUEST = {"auto-k": "choose_k", "long-runner": "runner", "lowest-cost": "lowest_cost"}
 
 
 def main() -> None:

@@ -9,10 +9,24 @@ def squared_distances(points):
     return sum((column[:, None] - column[None, :]) ** 2 for column in points.T)
 
 
-def oracle_tree(points):
+def oracle_neighbours(points, count):
+    squared = squared_distances(points)
+    np.fill_diagonal(squared, np.inf)
+    rows = squared.argsort(axis=1, kind="stable")[:, :count]
+    return rows, np.take_along_axis(squared, rows, axis=1)
+
+
+def oracle_weights(points, core):
+    """Squared mutual reachability, and a little less for an edge that is shorter than that."""
+    squared, greater = squared_distances(points), np.maximum.outer(core, core)
+    return np.maximum(squared, greater + (squared - greater) * 2.0**-32)
+
+
+def oracle_tree(points, core=None):
     """Kruskal's algorithm on all pairs: the edges (squared length, lower, higher), in order."""
     lower, higher = np.triu_indices(len(points), 1)
-    squared = squared_distances(points)[lower, higher]
+    weights = squared_distances(points) if core is None else oracle_weights(points, core)
+    squared = weights[lower, higher]
     waiting = np.lexsort((higher, lower, squared))
     component = np.arange(len(points))
     edges = []

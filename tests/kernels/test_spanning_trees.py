@@ -12,14 +12,22 @@ from clusterbench.kernels.runtime.jit import frozen
 from clusterbench.kernels.spanning_trees.boruvka import boruvka
 from clusterbench.kernels.spanning_trees.candidate_edges import candidate_edges
 from clusterbench.kernels.spanning_trees.edges import Edges, lightest_forest
+from clusterbench.kernels.spanning_trees.kdtree import build_kdtree
 from clusterbench.kernels.spanning_trees.mst import spanning_tree
 from clusterbench.kernels.spanning_trees.prim import prim
 from clusterbench.kernels.spanning_trees.prim_small import small_tree
 from tests.kernels.spanning_oracle import SHAPES, in_order, oracle_tree, sample
 
+
+def no_cores(points):
+    return frozen(np.zeros(len(points)))
+
+
 METHODS = {
-    "prim": lambda points, component: prim(points, component, np.bincount(component)),
-    "boruvka": lambda points, component: boruvka(points, component, np.inf)[0],
+    "prim": lambda points, component: prim(
+        points, component, np.bincount(component), no_cores(points)
+    ),
+    "boruvka": lambda points, component: boruvka(build_kdtree(points), component, np.inf)[0],
 }
 
 
@@ -122,10 +130,10 @@ def test_prim_finishes_what_boruvka_finds_too_dear():
     points = frozen(sample("normal", 200, 20)[:, None] * 50 + sample("normal", 12, 20)).reshape(
         -1, 20
     )
-    begun, component = boruvka(points, np.arange(2400, dtype=np.int32), 2400**2 / 14)
+    begun, component = boruvka(build_kdtree(points), np.arange(2400, dtype=np.int32), 2400**2 / 14)
     assert 0 < len(begun.squared) < 2399
-    rest = prim(points, component, np.bincount(component))
-    whole, _ = boruvka(points, np.arange(2400, dtype=np.int32), np.inf)
+    rest = prim(points, component, np.bincount(component), no_cores(points))
+    whole, _ = boruvka(build_kdtree(points), np.arange(2400, dtype=np.int32), np.inf)
     assert sorted(in_order(begun) + in_order(rest)) == in_order(whole)
 
 
@@ -133,5 +141,5 @@ def test_copies_cost_no_more_than_other_points():
     """The search gives up if it would measure over 1,000 pairs a point."""
     n = 100_000
     points = frozen(np.random.default_rng(0).integers(2, size=(n, 2)))
-    tree, _ = boruvka(points, np.arange(n, dtype=np.int32), 1000 * n)
+    tree, _ = boruvka(build_kdtree(points), np.arange(n, dtype=np.int32), 1000 * n)
     assert sorted(tree.squared) == [0] * (n - 4) + [1] * 3

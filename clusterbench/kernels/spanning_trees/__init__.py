@@ -1,1 +1,1 @@
-"""The exact Euclidean minimum spanning tree, and what the graph pyramid does with it."""
+"""Exact nearest neighbours and minimum spanning trees, and the graph pyramid's use of them."""

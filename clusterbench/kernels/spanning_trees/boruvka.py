@@ -13,21 +13,17 @@ import numpy as np
 from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.runtime.rounds import claim, end_round, run_rounds, was_last
 from clusterbench.kernels.runtime.simd import LANES, empty_vectors, load, store
-from clusterbench.kernels.spanning_trees.boruvka_search import (
-    MAX_DEPTH,
-    MAX_LISTED,
-    Walk,
-    lightest_edges,
-)
+from clusterbench.kernels.spanning_trees.boruvka_search import MAX_LISTED, lightest_edges
 from clusterbench.kernels.spanning_trees.boruvka_state import (
     Search,
-    fill_node,
     new_search,
     open_round,
     update_leaf,
 )
 from clusterbench.kernels.spanning_trees.edges import Edges, empty_edges, join_components
-from clusterbench.kernels.spanning_trees.kdtree import LEAF
+from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree
+from clusterbench.kernels.spanning_trees.kdtree_walk import Walk, new_walk
+from clusterbench.kernels.spanning_trees.reachability import Cores
 
 # The slots of `Forest.counts`.
 _COMPONENTS, _EDGES, _ROUND, _SKIPPED, _SEARCHING = range(5)
@@ -50,16 +46,19 @@ class Forest(NamedTuple):
     phase_pairs: float
 
 
-def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[Edges, np.ndarray]:
+def boruvka(
+    tree: KdTree, component: np.ndarray, budget: float, cores: Cores | None = None
+) -> tuple[Edges, np.ndarray]:
     """Join the components, while that is cheap. Return the edges, and the components left.
 
     Round r is given up once its pace says that it will measure over r × `budget` pairs: the later
     the round, the fewer are still to be paid for.
     """
+    points = tree.points
     n, count = len(points), int(component.max()) + 1
     chunks = min(8 + n // 8192, 64)
     forest = Forest(
-        new_search(points, component, count),
+        new_search(tree, cores, component, count),
         empty_edges(count - 1),
         counts=np.array([count, 0, 1, 0, False]),
         starts=np.minimum(np.arange(chunks + 1) * LANES * -(-n // (chunks * LANES)), n),
@@ -80,23 +79,14 @@ def boruvka(points: np.ndarray, component: np.ndarray, budget: float) -> tuple[E
 def _work_on_chunks(
     forest: Forest, schedule: np.ndarray, first_chunk: int, most_chunks: int
 ) -> bool:
-    features, lanes = forest.search.points.shape[1], empty_vectors(np.int64(2))
-    walk = Walk(
-        queries=np.empty(LANES, np.uint32),
-        own=np.empty(LANES, np.int32),
-        block=empty_vectors(features),
-        block32=empty_vectors(features).view(np.float32),
-        stack=np.empty(MAX_DEPTH, np.uint32),
-        to_stack=empty_vectors(np.int64(MAX_DEPTH)).view(np.float32),
-        listed=np.empty(MAX_LISTED + LANES, np.uint32),
-        to_listed=empty_vectors(np.int64(MAX_LISTED + LANES)).view(np.float32),
-    )
+    walk = new_walk(forest.search.tree.points.shape[1], np.int64(MAX_LISTED))
+    lanes, owners = empty_vectors(np.int64(2)), np.empty(LANES, np.int32)
     for _ in range(most_chunks):
         chunk = claim(schedule, first_chunk)
         if chunk < 0:
             return False
         if forest.counts[_SEARCHING]:
-            _search_chunk(forest, walk, lanes, chunk)
+            _search_chunk(forest, forest.search.cores, walk, lanes, owners, chunk)
         else:
             _update_chunk(forest, chunk)
         if was_last(schedule):
@@ -108,15 +98,20 @@ def _work_on_chunks(
 def _update_chunk(forest: Forest, chunk: int) -> None:
     right, chunks = forest.search.tree.right, len(forest.done)
     for node in range(len(right) * chunk // chunks, len(right) * (chunk + 1) // chunks):
-        if forest.counts[_ROUND] == 1:
-            fill_node(forest.search, np.uint32(node))
         if right[node] == LEAF:
             update_leaf(forest.search, np.uint32(node))
     forest.done[chunk] = forest.pairs[chunk] = 0
 
 
 @helper
-def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> None:
+def _search_chunk(
+    forest: Forest,
+    cores: Cores | None,
+    walk: Walk,
+    lanes: np.ndarray,
+    owners: np.ndarray,
+    chunk: int,
+) -> None:
     """Go on searching for the points that need it, a vector of them at a time."""
     search, queries, stop = forest.search, walk.queries, forest.starts[chunk + 1]
     component, bound = search.component, search.upper_bound
@@ -132,14 +127,18 @@ def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> 
             break
         for lane in range(LANES):
             queries[lane] = queries[np.uint32(min(lane, count - 1))]
-            own = walk.own[lane] = component[queries[lane]]
+            own = owners[lane] = component[queries[lane]]
             lanes[lane] = bound[np.uint32(own)]
-        best, nearest, steps = lightest_edges(search, walk, load(lanes, 0), queries[count // 2])
+            if cores is not None:
+                lanes[LANES + lane] = cores.squared[queries[lane]]
+        best, nearest, steps = lightest_edges(
+            search, walk, load(owners, 0), load(lanes, LANES), load(lanes, 0), queries[count // 2]
+        )
         pairs += steps * LANES
         store(lanes, 0, best)
         store(lanes, LANES, nearest)
         for lane in range(count):
-            own, squared = np.uint32(walk.own[lane]), lanes[lane]
+            own, squared = np.uint32(owners[lane]), lanes[lane]
             search.lower_bound[queries[lane]] = squared
             if lanes[LANES + lane] < np.inf:
                 search.neighbour[queries[lane]] = lanes[LANES + lane]
@@ -151,7 +150,7 @@ def _search_chunk(forest: Forest, walk: Walk, lanes: np.ndarray, chunk: int) -> 
 @helper
 def _end_phase(forest: Forest) -> Any:
     """What one thread does between two phases. Returns whether to go on."""
-    counts, n = forest.counts, len(forest.search.points)
+    counts, n = forest.counts, len(forest.search.place)
     if not counts[_SEARCHING]:
         counts[_SKIPPED], counts[_SEARCHING] = open_round(forest.search, counts[_COMPONENTS]), True
         return True

@@ -6,69 +6,41 @@ import numpy as np
 
 from clusterbench.kernels.runtime.jit import helper
 from clusterbench.kernels.spanning_trees.edges import NONE
-from clusterbench.kernels.spanning_trees.float32_positions import Frame, frame_of, write_float32
-from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree, build_kdtree
+from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree
+from clusterbench.kernels.spanning_trees.reachability import Cores, weight
 
 
 class Search(NamedTuple):
     tree: KdTree
-    frame: Frame
-    # For each row: the component that it starts in.
-    given: np.ndarray
-    # For each place (a position in the kd-tree's order of the points).
-    # A point whose neighbour is unknown names itself.
-    points: np.ndarray
-    points32: np.ndarray
+    # None for the Euclidean tree, whose kernels are then compiled without them.
+    cores: Cores | None
+    # For each place. A point whose neighbour is unknown names itself.
     place: np.ndarray
     component: np.ndarray
     neighbour: np.ndarray
     lower_bound: np.ndarray
-    # For each node: the component of all its points or NONE, and its box in float32 positions.
+    # For each node: the component of all its points, or NONE.
     shared: np.ndarray
-    box32: np.ndarray
     # For each component: about how many leaves it fills, and the squared length of some edge out of
     # it. Threads may overwrite each other's, which costs a little pruning and changes no result.
     size: np.ndarray
     upper_bound: np.ndarray
 
 
-def new_search(points: np.ndarray, component: np.ndarray, count: int) -> Search:
-    """Most of it is left for `fill_node`, which the threads share."""
-    tree, n = build_kdtree(points), len(points)
+def new_search(tree: KdTree, cores: Cores | None, component: np.ndarray, count: int) -> Search:
+    place = np.arange(len(component), dtype=np.int32)
     return Search(
         tree,
-        frame_of(points, tree.box[0]),
-        given=component,
-        points=np.empty(points.shape),
-        points32=np.empty(points.shape, np.float32),
-        place=np.empty(n, np.int32),
-        component=np.empty(n, np.int32),
-        neighbour=np.empty(n, np.int32),
-        lower_bound=np.empty(n),
+        cores,
+        place,
+        # Lone points are numbered afresh, so that neighbouring components are neighbours in memory.
+        component=place.copy() if count == len(place) else component.take(tree.row),
+        neighbour=place.copy(),
+        lower_bound=np.zeros(len(place)),
         shared=np.empty_like(tree.right),
-        box32=np.empty(tree.box.shape, np.float32),
         size=np.zeros(count, np.int32),
         upper_bound=np.full(count, np.inf),
     )
-
-
-@helper
-def fill_node(search: Search, node: int) -> None:
-    """Fill in a node, and its places if it is a leaf."""
-    tree = search.tree
-    for side in range(2):
-        write_float32(search.frame, tree.box[node, side], search.box32[node, side])
-    if tree.right[node] != LEAF:
-        return
-    # Lone points are numbered afresh, so that neighbouring components are neighbours in memory.
-    alone = len(search.upper_bound) == len(tree.row)
-    for place in range(np.uint32(tree.start[node]), np.uint32(tree.stop[node])):
-        for feature in range(len(tree.columns)):
-            search.points[place, feature] = tree.columns[feature, place]
-        write_float32(search.frame, search.points[place], search.points32[place])
-        search.component[place] = place if alone else search.given[tree.row[place]]
-        search.place[place] = search.neighbour[place] = place
-        search.lower_bound[place] = 0
 
 
 @helper
@@ -78,13 +50,41 @@ def update_leaf(search: Search, leaf: int) -> None:
     shared = component[tree.start[leaf]]
     search.size[shared] += 1
     for place in range(np.uint32(tree.start[leaf]), np.uint32(tree.stop[leaf])):
-        own = component[place]
+        own, edge_out = component[place], search.lower_bound[place]
         shared = shared if own == shared else NONE
         if component[np.uint32(neighbour[place])] == own:
             neighbour[place] = place
-        elif search.lower_bound[place] < search.upper_bound[np.uint32(own)]:
-            search.upper_bound[np.uint32(own)] = search.lower_bound[place]
+            edge_out = _look_near(search, search.cores, place)
+        if edge_out < search.upper_bound[np.uint32(own)]:
+            search.upper_bound[np.uint32(own)] = edge_out
     search.shared[leaf] = shared
+
+
+@helper
+def _look_near(search: Search, cores: Cores | None, place: int) -> float:
+    """The weight of a point's lightest edge out to one of its nearest neighbours, or infinity.
+
+    If that is lighter than an edge to any farther point can be, the point need not search.
+    """
+    if cores is None:
+        return np.inf
+    if not cores.unspent[place]:
+        return np.inf
+    row, own, core = search.tree.row[place], search.component[place], cores.squared[place]
+    near, to_near = cores.near[np.uint32(row)], cores.to_near[np.uint32(row)]
+    best, best_row = np.inf, row
+    for rank in range(len(near)):
+        other = np.uint32(cores.place[np.uint32(near[rank])])
+        if search.component[other] != own:
+            edge = weight(to_near[rank], max(core, cores.squared[other])), near[rank]
+            if edge < (best, best_row):
+                best, best_row = edge
+    beyond = weight(to_near[-1], core)
+    if best < beyond:
+        search.neighbour[place] = cores.place[best_row]
+    search.lower_bound[place] = max(search.lower_bound[place], min(best, beyond))
+    cores.unspent[place] = best < np.inf
+    return best
 
 
 @helper

@@ -7,6 +7,7 @@ import numpy as np
 from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.runtime.simd import LANES, lane_max, lane_min, load, maximum, minimum
 from clusterbench.kernels.runtime.threads import map_ranges
+from clusterbench.kernels.spanning_trees.float32_positions import Frame, frame_of, write_float32
 
 LEAF = 0
 # A subtree of at most this many values is one task.
@@ -16,9 +17,11 @@ _TASK_VALUES = 2**16
 class KdTree(NamedTuple):
     """Nodes are in preorder, so a left child follows its parent. A node holds a run of places."""
 
-    # For each place: its row and, a feature at a time, its point.
+    frame: Frame
+    # For each place (a position in the tree's order of the points): its row and its point.
     row: np.ndarray
-    columns: np.ndarray
+    points: np.ndarray
+    points32: np.ndarray
     # For each node. `right` is its right child, or LEAF; `cut` parts the children in `feature`;
     # `box` holds the features' least values above their greatest.
     start: np.ndarray
@@ -28,15 +31,27 @@ class KdTree(NamedTuple):
     cut: np.ndarray
     lowest_row: np.ndarray
     box: np.ndarray
+    box32: np.ndarray
 
 
 def build_kdtree(points: np.ndarray) -> KdTree:
     n, features = points.shape
     nodes = 2 * -(-n // LANES) - 1
     start, stop, right, feature, lowest_row = np.zeros((5, nodes), np.int32)
-    row, box = np.arange(n, dtype=np.int32), np.empty((nodes, 2, features))
+    columns = points.T.copy()
     tree = KdTree(
-        row, points.T.copy(), start, stop, right, feature, np.empty(nodes), lowest_row, box
+        frame_of(points, np.array([columns.min(axis=1), columns.max(axis=1)])),
+        np.arange(n, dtype=np.int32),
+        np.empty(points.shape),
+        np.empty(points.shape, np.float32),
+        start,
+        stop,
+        right,
+        feature,
+        np.empty(nodes),
+        lowest_row,
+        np.empty((nodes, 2, features)),
+        np.empty((nodes, 2, features), np.float32),
     )
     stop[0] = n
     keys, order = np.empty(n), np.empty(n, np.uint32)
@@ -46,9 +61,9 @@ def build_kdtree(points: np.ndarray) -> KdTree:
         node = waiting[at]
         size = int(stop[node] - start[node])
         if size <= max(LANES, _TASK_VALUES // features):
-            _split_nodes(tree, keys, order, node, node + 2 * -(-size // LANES) - 1)
+            _split_nodes(tree, columns, keys, order, node, node + 2 * -(-size // LANES) - 1)
             return []
-        _split_nodes(tree, keys, order, node, node + 1)
+        _split_nodes(tree, columns, keys, order, node, node + 1)
         return [node + 1, int(right[node])]
 
     waiting = [0]
@@ -58,8 +73,9 @@ def build_kdtree(points: np.ndarray) -> KdTree:
 
 
 @jit
-def _split_nodes(tree: KdTree, keys: np.ndarray, order: np.ndarray, first: int, last: int) -> None:
-    columns = tree.columns
+def _split_nodes(
+    tree: KdTree, columns: np.ndarray, keys: np.ndarray, order: np.ndarray, first: int, last: int
+) -> None:
     for node in range(first, last):
         start, stop = np.int64(tree.start[node]), np.int64(tree.stop[node])
         rows, box, widest = tree.row[start:stop], tree.box[node], 0
@@ -71,8 +87,14 @@ def _split_nodes(tree: KdTree, keys: np.ndarray, order: np.ndarray, first: int, 
             box[0, feature], box[1, feature] = _extent(columns[feature, start:stop])
             if box[1, feature] - box[0, feature] > box[1, widest] - box[0, widest]:
                 widest = feature
+        for side in range(2):
+            write_float32(tree.frame, box[side], tree.box32[node, side])
         leaves = (len(rows) + LANES - 1) // LANES
         if leaves == 1:
+            for place in range(np.uint32(start), np.uint32(stop)):
+                for feature in range(len(columns)):
+                    tree.points[place, feature] = columns[feature, place]
+                write_float32(tree.frame, tree.points[place], tree.points32[place])
             continue
 
         # Cut the widest side near its middle, at a whole leaf, but never very unevenly.

@@ -29,6 +29,7 @@ from clusterbench.kernels.spanning_trees.float32_positions import (
     frame_of,
     write_float32,
 )
+from clusterbench.kernels.spanning_trees.reachability import weight
 
 # The slots of `PrimState.counts`.
 _OUTSIDE, _JOINED, _RELAXED, _EDGES = range(4)
@@ -38,6 +39,7 @@ _LIMIT, _SLACK, _POSITION = range(0, 3 * LANES, LANES)
 
 class PrimState(NamedTuple):
     points: np.ndarray
+    core: np.ndarray
     component: np.ndarray
     sizes: np.ndarray
     counts: np.ndarray
@@ -57,8 +59,11 @@ class PrimState(NamedTuple):
     chunks: int
 
 
-def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
-    """Join the components, growing from the largest. Only the points outside it cost time."""
+def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray, core: np.ndarray) -> Edges:
+    """Join the components, growing from the largest. Only the points outside it cost time.
+
+    `core` holds each row's squared core distance.
+    """
     n, features = points.shape
     largest = sizes.argmax()
     outside = n - int(sizes[largest])
@@ -68,6 +73,7 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray) -> Edges:
     room.fill(0)
     state = PrimState(
         points,
+        core,
         component,
         sizes,
         np.array([outside, n - outside, 0, 0]),
@@ -157,7 +163,9 @@ def _relax(state: PrimState, row: int, at: int, lane: int) -> None:
     held = state.squared[slot], state.source[slot]
     if held < (0.0, row):  # Copies of one point all pass the screen.
         return
-    squared = squared_distance(state.points[row], state.points[state.row[slot]])
+    other = state.row[slot]
+    squared = squared_distance(state.points[row], state.points[other])
+    squared = weight(squared, max(state.core[row], state.core[other]))
     if (squared, row) < held:
         state.squared[slot], state.source[slot] = squared, row
         state.least[at] = min(state.least[at], squared)

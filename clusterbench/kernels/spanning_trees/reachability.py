@@ -1,0 +1,69 @@
+"""Mutual reachability: the length of an edge, raised to the core distances of its two ends.
+
+All the edges within a point's core distance would tie. So that the nearer end wins, whatever the
+order of the rows, a raised edge *weighs* a little less than that distance, and the less the shorter
+it is: by at most a share of 2⁻³² of the square. With core distances of zero, or None, the weight is
+the squared length itself.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clusterbench.kernels.runtime.jit import helper, jit
+from clusterbench.kernels.runtime.simd import maximum, splat
+from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree
+from clusterbench.kernels.spanning_trees.neighbours import Neighbours
+
+_TIE_BREAK = 2.0**-32
+
+
+@helper
+def weight(squared: float, core: float) -> float:
+    """From the squared length, and the greater of the ends' squared core distances."""
+    return max(squared, core + (squared - core) * _TIE_BREAK)
+
+
+@helper
+def weights(squared: Any, core: Any) -> Any:
+    """The same for vectors."""
+    return maximum(squared, core + (squared - core) * splat(_TIE_BREAK))
+
+
+class Cores(NamedTuple):
+    """What Borůvka's algorithm needs for mutual reachability."""
+
+    # For each row: its nearest neighbours, the squared distances to them, and its place.
+    near: np.ndarray
+    to_near: np.ndarray
+    place: np.ndarray
+    # For each place: its squared core distance, also between float32 positions, and whether any
+    # of its nearest neighbours may still be in another component.
+    squared: np.ndarray
+    squared32: np.ndarray
+    unspent: np.ndarray
+    # For each node: the least of its `squared32`.
+    least32: np.ndarray
+
+
+def new_cores(neighbours: Neighbours, core: np.ndarray) -> Cores:
+    near, to_near, tree = neighbours
+    place = np.empty_like(tree.row)
+    place[tree.row] = np.arange(len(place), dtype=np.int32)
+    squared = core.take(tree.row)
+    squared32 = (squared * tree.frame.scale * tree.frame.scale).astype(np.float32)
+    unspent = np.ones(len(place), np.bool_)
+    return Cores(near, to_near, place, squared, squared32, unspent, _least_by_node(tree, squared32))
+
+
+@jit
+def _least_by_node(tree: KdTree, values: np.ndarray) -> np.ndarray:
+    least = np.empty(len(tree.right), np.float32)
+    for node in range(len(least) - 1, -1, -1):
+        if tree.right[node] == LEAF:
+            least[node] = values[tree.start[node]]
+            for place in range(tree.start[node], tree.stop[node]):
+                least[node] = min(least[node], values[place])
+        else:
+            least[node] = min(least[node + 1], least[tree.right[node]])
+    return least
