@@ -1,5 +1,6 @@
 """`clusterbench.cluster`: from a user's table to its segments."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,10 +9,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from clusterbench.datasets import prepare
-from clusterbench.datasets.dataset import Dataset
-from clusterbench.datasets.userfile import UserFile, read_file, write_clusters
-from clusterbench.errors import InputError
+from clusterbench.datasets.userfile import UserFile, place_of, write_clusters
+from clusterbench.errors import InputError, naming
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count
@@ -20,69 +19,40 @@ from clusterbench.metrics.clustering import NOISE
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 from clusterbench.segments.describe_clusters import headings
 from clusterbench.segments.destinations import check_destinations, output_path
-from clusterbench.segments.method import describe_method, fit_once, load_algorithm
+from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
 from clusterbench.segments.options import ClusterOptions
-from clusterbench.segments.profiles import number_by_size
+from clusterbench.segments.preparation import Preparation, prepare_table
 from clusterbench.segments.segments import Segments
+from clusterbench.segments.treatments import SCALING
 from clusterbench.tableio.write import check_output
-
-_SCALING = {
-    "standard": "Scaling: each column standardised to mean 0 and standard deviation 1.",
-    "minmax": "Scaling: each column brought to the range 0 to 1 (minmax).",
-    "l2": "Scaling: each row brought to length 1 (l2), so that only its direction counts.",
-    "none": "Scaling: none, so the columns with the widest spread count most.",
-}
 
 
 def cluster(
-    data: pd.DataFrame | str | PathLike[str],
-    k: int | Literal["auto"] = "auto",
-    *,
-    max_k: int | None = None,
-    algorithm: str = "split-merge",
-    effort: Literal["fast", "thorough"] | None = None,
-    scale: prepare.Scale = "standard",
-    seed: int = 0,
-    out: str | PathLike[str] | None = None,
-    plot: str | PathLike[str] | None = None,
-    overwrite: bool = False,
-    **read_options: Any,
+    data: pd.DataFrame | str | PathLike[str], k: int | Literal["auto"] = "auto", **keywords: Any
 ) -> Segments:
-    """Cluster the rows of a DataFrame or a file. Text, date and id columns are left out.
+    """Cluster the rows of a DataFrame or a file. Bad input raises a `ValueError`.
 
-    The keywords are the options of `clusterbench cluster`. `read_options` are label, drop,
-    columns and missing, and for a file also header, separator, decimal, encoding and sheet.
-    Bad input raises a `ValueError`.
+    The keywords are the options of `clusterbench cluster`:
+
+    - the columns: label, drop, columns, categories, as_category
+    - their preparation: missing, scale, compress, cap
+    - the method: max_k, algorithm, effort, seed
+    - the outputs: out, plot, overwrite
+    - a file's layout: header, separator, decimal, encoding, sheet
     """
-    options = ClusterOptions.from_keywords(
-        k=k,
-        max_k=max_k,
-        algorithm=algorithm,
-        effort=effort,
-        scale=scale,
-        seed=seed,
-        out=out,
-        plot=plot,
-        overwrite=overwrite,
-        **{name: value for name, value in read_options.items() if value is not None},
-    )
+    options = ClusterOptions.from_keywords(k=k, **keywords)
     if not isinstance(data, pd.DataFrame | str | PathLike):
         raise InputError(f"`data` should be a DataFrame or a path, not {type(data).__name__}")
     file = None if isinstance(data, pd.DataFrame) else Path(data)
     check_destinations(file, options.out, options.plot, options.overwrite)
     method = load_algorithm(options.algorithm, options.effort)
 
-    user_file = read_file(file or data, options)
+    preparation = prepare_table(file or data, options)
+    user_file = preparation.user_file
     if options.out:
         check_output(options.out, user_file.table)
-    try:
-        features = prepare.dense(user_file.dataset.features)
-        user_file = replace(user_file, dataset=replace(user_file.dataset, features=features))
-        points = prepare.scale(features, options.scale)
-        with announce_compiling():
-            segments = _find_segments(user_file, points, method, options)
-    except InputError as error:
-        raise InputError(f"{file or user_file.dataset.source}: {error}") from None
+    with naming(place_of(file or data)), announce_compiling():
+        segments = _find_segments(preparation, method, options)
     if isinstance(data, pd.DataFrame):
         segments = _named_as_in(data, segments, user_file)
 
@@ -92,27 +62,41 @@ def cluster(
             write_clusters(with_cluster, segments.labels.dropna().to_numpy(), scratch)
     if options.plot:
         with output_path(options.plot, options.overwrite) as scratch:
-            _draw(scratch, user_file.dataset, points, segments, method, options.scale)
+            _draw(scratch, segments, method)
     return segments
 
 
 def _find_segments(
-    user_file: UserFile, points: np.ndarray, method: Algorithm, options: ClusterOptions
+    preparation: Preparation, method: Algorithm, options: ClusterOptions
 ) -> Segments:
-    data, choice = user_file.dataset, None
+    user_file, prepared, choice = preparation.user_file, preparation.prepared, None
     k = None if options.k == "auto" else options.k
     if k is None and method.k_name:
-        choice = choose_k(data.features, points, options.max_k or DEFAULT_MAX_K, options.seed)
+        points = prepared.points
+        choice = choose_k(points, points, options.max_k or DEFAULT_MAX_K, options.seed)
         k = choice.chosen.k
-    labels, warnings = fit_once(method, points, k, options.seed)
-    clustering = Clustering(data.features, number_by_size(labels), data.classes)
+    numbers, warnings = fit_segments(method, prepared, k, options.seed, options.scale == "auto")
+    values, features = _in_own_units(user_file)
+    clustering = Clustering(values, numbers, user_file.dataset.classes)
 
-    description = describe_method(method, k, options.seed, int(clustering.labels.max()))
-    notes = [*user_file.account(), _SCALING[options.scale], description, *warnings]
+    description = describe_method(method, k, options.seed, int(numbers.max()))
+    notes = [*preparation.notes, description, *warnings]
     if clustering.n_noise:
         notes.append(f"Noise, which is in no cluster: {count(clustering.n_noise, 'row')}.")
-    every_row = _label_every_row(user_file, clustering.labels)
-    return Segments(every_row, list(data.feature_names), notes, clustering, choice)
+    labels = _label_every_row(user_file, numbers)
+    return Segments(labels, [*user_file.used], notes, clustering, choice, preparation, features)
+
+
+def _in_own_units(user_file: UserFile) -> tuple[np.ndarray, list[Hashable]]:
+    """The numbers, then a column of 0 and 1 for each category's commonest values."""
+    data = user_file.dataset
+    flags = {
+        f"{name}: {value}": cells == value
+        for name, cells in user_file.categories.items()
+        for value in cells.value_counts().nlargest(5).index
+    }
+    values = np.column_stack([data.features, *flags.values()]) if flags else data.features
+    return values, [*data.feature_names, *flags]
 
 
 def _label_every_row(user_file: UserFile, numbers: np.ndarray) -> pd.Series:
@@ -125,21 +109,26 @@ def _label_every_row(user_file: UserFile, numbers: np.ndarray) -> pd.Series:
 
 def _named_as_in(frame: pd.DataFrame, segments: Segments, user_file: UserFile) -> Segments:
     """With the frame's index, and its own column names, which the reader turned into text."""
-    own_names = dict(zip(user_file.table.names, frame.columns, strict=False))
-    columns = [own_names.get(name, name) for name in user_file.dataset.feature_names]
-    return replace(segments, labels=segments.labels.set_axis(frame.index), columns=columns)
+    own: dict[Hashable, Hashable] = dict(zip(user_file.table.names, frame.columns, strict=False))
+    return replace(
+        segments,
+        labels=segments.labels.set_axis(frame.index),
+        columns=[own.get(name, name) for name in segments.columns],
+        features=[own.get(name, name) for name in segments.features],
+    )
 
 
-def _draw(
-    path: Path, data: Dataset, points: np.ndarray, segments: Segments, method: Algorithm, scale: str
-) -> None:
+def _draw(path: Path, segments: Segments, method: Algorithm) -> None:
     from clusterbench.report.plots.numbered import draw_numbered  # matplotlib is slow to import.
 
-    needs_no_projection = len(segments.columns) <= 2
+    preparation = segments.preparation
+    data, points = preparation.user_file.dataset, preparation.prepared.points
+    needs_no_projection = len(segments.columns) <= 2 and not preparation.recipe.categories
     features = data.features if needs_no_projection else points
+    names = [c.name for c in preparation.prepared.columns for _ in points[0, c.features]]
     numbers = np.maximum(segments.clustering.labels, 0)  # The plot takes 0 for noise.
     title = f"{data.source}: {method.name}, k = {segments.k}"
-    notes = [_SCALING[scale], method.note]
+    notes = [SCALING[preparation.recipe.scale], method.note]
     if segments.clustering.n_noise:
         notes.append("The grey dots are noise.")
-    draw_numbered(path, features, headings(data.feature_names), numbers, title, notes)
+    draw_numbered(path, features, headings(names), numbers, title, notes)

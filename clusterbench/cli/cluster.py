@@ -53,10 +53,32 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 )
 @click.option(
     "--scale",
-    type=click.Choice(["none", "minmax", "standard", "l2"]),
-    default="standard",
+    type=click.Choice(["auto", "none", "minmax", "standard", "l2"]),
+    default="auto",
     show_default=True,
-    help="How the columns are made comparable; l2 compares the rows' directions instead.",
+    help="auto prepares each column by its kind. The others only scale the numbers; "
+    "l2 compares the rows' directions.",
+)
+@click.option(
+    "--categories/--no-categories",
+    default=None,
+    help="Cluster on the columns of categories.  [default: if they are most of the table]",
+)
+@click.option(
+    "--as-category",
+    metavar="COL",
+    multiple=True,
+    help="Cluster on this column as a category, even if it holds numbers. Repeatable.",
+)
+@click.option(
+    "--compress/--no-compress",
+    default=None,
+    help="Compress skewed amounts like a logarithm.  [default: with --scale auto]",
+)
+@click.option(
+    "--cap/--no-cap",
+    default=None,
+    help="Rein in wild cells, such as 99999.  [default: with --scale auto]",
 )
 @click.option(
     "--effort",
@@ -132,7 +154,7 @@ def _print_segments(segments: "Segments") -> None:
     _print_lines([*segments.notes, ""])
     if segments.choice:
         print_table(choice_table(segments.choice, len(segments.clustering.labels)))
-    for table in profile_tables(segments.clustering, segments.columns):
+    for table in profile_tables(segments.clustering, segments.features):
         print_table(table)
     if segments.choice:
         _print_lines(verdict(segments.choice))

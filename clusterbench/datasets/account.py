@@ -26,6 +26,11 @@ class Reading:
     notes: list[str]
     """What else the user should know, in sentences."""
 
+    @property
+    def used(self) -> list[str]:
+        """The columns that are clustered on."""
+        return list(self.dataset.feature_names)
+
     def account(self) -> list[str]:
         data, rows = self.dataset, count(self.n_rows, "row")
         if (n_used := data.features.shape[0]) < self.n_rows:
@@ -35,10 +40,9 @@ class Reading:
         for name, reason in self.left_out.items():
             by_reason.setdefault(reason, []).append(name)
         return [
-            f"{data.source}: {rows} and {count(len(data.feature_names), 'column')} to cluster."
-            + classes,
-            f"Used: {_quoted_names(data.feature_names)}.",
-            *[f"Left out {_quoted_names(names)}: {reason}." for reason, names in by_reason.items()],
+            f"{data.source}: {rows} and {count(len(self.used), 'column')} to cluster." + classes,
+            f"Used: {quoted_names(self.used)}.",
+            *[f"Left out {quoted_names(names)}: {reason}." for reason, names in by_reason.items()],
             *self.notes,
         ]
 
@@ -60,11 +64,11 @@ def note_possible_codes(data: Dataset) -> list[str]:
     if not codes or 2 * len(few) >= len(columns):
         return []
     return [
-        f"Only a few whole numbers fill {_quoted_names(codes)}. "
+        f"Only a few whole numbers fill {quoted_names(codes)}. "
         "If they stand for categories, use `drop` or `label`."
     ]
 
 
-def _quoted_names(names: Sequence[str]) -> str:
-    are_many_numbers = len(names) > _MOST_NAMES and all(map(str.isdigit, names))
-    return listed([repr(name) for name in names], 3 if are_many_numbers else _MOST_NAMES)
+def quoted_names(names: Sequence[str], most: int = _MOST_NAMES) -> str:
+    are_many_numbers = len(names) > most and all(map(str.isdigit, names))
+    return listed([repr(name) for name in names], 3 if are_many_numbers else most)

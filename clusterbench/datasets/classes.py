@@ -87,7 +87,7 @@ def _class_names(table: UserTable, column: int) -> tuple[np.ndarray, list[str]]:
     unknown = "nan" if has_number_type(table.columns[column]) else "?"
     names = ["" if name == unknown else name for name in map(plain, distinct.to_pylist())]
     check_limit("characters in a class name", max(map(len, names)))
-    key = str if table.declared.get(column) == "categories" else _without_spelling
+    key = str if table.declared.get(column) == "categories" else without_spelling
     first_spelling: dict[str, str] = {}
     merged = [first_spelling.setdefault(key(name), name) for name in names]
     notes = [
@@ -98,7 +98,7 @@ def _class_names(table: UserTable, column: int) -> tuple[np.ndarray, list[str]]:
     return np.array(merged)[pc.index_in(text, value_set=distinct).to_numpy()], notes[:5]
 
 
-def _without_spelling(name: str) -> str:
+def without_spelling(name: str) -> str:
     """1 and 1.0 are one class, as are Retail and retail., but in codes like Aa the case counts."""
     if whole := re.fullmatch(r"\+?(-?\d+)(\.0*|,00?)?", name):
         return whole[1]

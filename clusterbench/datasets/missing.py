@@ -1,6 +1,10 @@
 """Missing values: refused, dropped with their rows, or imputed."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from clusterbench.datasets.prepare import dense
@@ -9,46 +13,71 @@ from clusterbench.messages import count
 from clusterbench.tableio.table import Matrix, UserTable, quoted
 
 
-def resolve_missing(
-    table: UserTable, features: Matrix, records: np.ndarray, missing: str
-) -> tuple[np.ndarray, list[str]]:
-    """Refuse, drop or fill missing values. Return the rows to cluster, and notes."""
-    values, names = features
+class Resolved(NamedTuple):
+    records: np.ndarray
+    """Which of the table's rows are left to cluster."""
+    filled: np.ndarray
+    """The table's rows, and the features, of the cells that were imputed."""
+    notes: list[str]
 
-    def describe(row: int, column: int) -> str:
-        name, cell = names[column], str(values[row, column])
+
+def resolve_missing(
+    table: UserTable,
+    features: Matrix,
+    categories: Mapping[str, pd.Categorical],
+    records: np.ndarray,
+    missing: str,
+    medians: np.ndarray | None = None,
+) -> Resolved:
+    """Refuse, drop or fill missing numbers, with the features' own medians unless given others.
+
+    A missing category needs no filling in, since it can count as one more value.
+    """
+    values, names = features
+    cells = _find_missing(values)
+    cells = cells[:, records[cells[0]]]
+    n_missing, notes = np.bincount(cells[0], minlength=len(records)), []
+
+    def first_number() -> str:
+        row, name = cells[0, 0], names[cells[1, 0]]
+        cell = str(values[row, cells[1, 0]])
         if name in table.names:
             cell = table.cell(row, table.names.index(name)).strip()
         problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
         return f"{table.place(row)}, column {name!r}: {problem}"
 
-    cells = _find_missing(values)
-    rows, columns = cells[:, records[cells[0]]]
-    if not len(rows):
-        return records, []
-    first, n_missing = describe(rows[0], columns[0]), np.bincount(rows, minlength=len(records))
-    if missing == "refuse":
-        others = f" ({len(rows):,} cells in all lack a number)" if len(rows) > 1 else ""
+    if cells.size and missing == "refuse":
+        others = f" ({cells.shape[1]:,} cells in all lack a number)" if cells.shape[1] > 1 else ""
         raise InputError(
-            f"{first}{others}. Mend the cell, set the option `missing` to drop or impute, "
-            "or leave the column out with the option `drop`"
+            f"{first_number()}{others}. Mend the cell, set the option `missing` to drop or impute"
+            + ", or leave the column out with the option `drop`" * (medians is None)
         )
-    if missing == "drop":
+    if cells.size and missing == "drop":
         dropped = count(int(np.count_nonzero(n_missing)), "row")
-        note = f"Dropped {dropped} with a number missing. The first is {first}."
-        return records & (n_missing == 0), [note]
-    notes = []
-    if (empty := n_missing == len(names)).any():  # filled in, it would be an invented record
-        dropped, place = count(int(empty.sum()), "row"), table.place(int(empty.argmax()))
-        notes.append(f"Dropped {dropped} with no number at all. The first is {place}.")
-        records, rows, columns = records & ~empty, rows[~empty[rows]], columns[~empty[rows]]
+        notes.append(f"Dropped {dropped} with a number missing. The first is {first_number()}.")
+        records = records & (n_missing == 0)
+
+    n_missing = n_missing + sum(category.isna() for category in categories.values())
+    if missing == "drop":
+        unusable, lack = n_missing > 0, "a category missing"
+    else:  # Filled in, it would be an invented record.
+        unusable = n_missing == len(names) + len(categories)
+        lack = "no value at all" if categories else "no number at all"
+    if (unusable := unusable & records).any():
+        dropped, place = count(int(unusable.sum()), "row"), table.place(int(unusable.argmax()))
+        notes.append(f"Dropped {dropped} with {lack}. The first is {place}.")
+        records = records & ~unusable
+
+    rows, columns = cells = cells[:, records[cells[0]]]
     if len(rows):
-        filled, first = count(len(rows), "cell"), describe(rows[0], columns[0])
-        notes.append(f"Filled {filled} with the column's median. The first is {first}.")
-        incomplete, at = np.unique(columns, return_inverse=True)
-        known = dense(values[:, incomplete])[records]
-        values[rows, columns] = np.nanmedian(np.where(np.isinf(known), np.nan, known), axis=0)[at]
-    return records, notes
+        filled = count(len(rows), "cell")
+        notes.append(f"Filled {filled} with the column's median. The first is {first_number()}.")
+        if medians is None:
+            incomplete, medians = np.unique(columns), np.empty(len(names))
+            known = dense(values[:, incomplete])[records]
+            medians[incomplete] = np.nanmedian(np.where(np.isinf(known), np.nan, known), axis=0)
+        values[rows, columns] = medians[columns]
+    return Resolved(records, cells, notes)
 
 
 def _find_missing(values: np.ndarray | csr_array) -> np.ndarray:

@@ -19,6 +19,9 @@ from clusterbench.experiment.fit import OK, Fit
 from clusterbench.experiment.resolve import resolve_one
 from clusterbench.messages import count
 from clusterbench.metrics.clustering import NOISE
+from clusterbench.segments.order import fixed_order, reordered
+from clusterbench.segments.prepared import Prepared
+from clusterbench.segments.profiles import number_by_size
 
 
 def load_algorithm(name: str, effort: str | None) -> Algorithm:
@@ -36,6 +39,25 @@ def load_algorithm(name: str, effort: str | None) -> Algorithm:
         if isinstance(error, ProblemAt) and error.place == ("params", "effort"):
             raise InputError(f"{name} has no `effort`; split-merge has") from None
         raise InputError(f"{name}: {error}") from None
+
+
+def fit_segments(
+    algorithm: Algorithm, prepared: Prepared, k: int | None, seed: int, reorder: bool
+) -> tuple[np.ndarray, list[str]]:
+    """Each row's cluster, from 1 for the largest, and the warnings that the fit gave.
+
+    With `reorder`, the order of the table's rows and columns has no effect.
+    """
+    points = prepared.points
+    if not reorder:
+        labels, warnings = fit_once(algorithm, points, k, seed)
+        return number_by_size(labels), warnings
+    names = [c.name for c in prepared.columns for _ in range(c.features.start, c.features.stop)]
+    rows, features = fixed_order(points, names)
+    labels, warnings = fit_once(algorithm, reordered(points, rows, features), k, seed)
+    numbers = np.empty(len(rows), int)
+    numbers[rows] = number_by_size(labels)
+    return numbers, warnings
 
 
 def fit_once(

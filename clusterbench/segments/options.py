@@ -6,27 +6,38 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from clusterbench.datasets.prepare import Scale
 from clusterbench.errors import InputError
 from clusterbench.experiment.config.problems import in_words
-from clusterbench.tableio.options import ReadOptions
+from clusterbench.segments.recipe import Scale
+from clusterbench.tableio.options import Names, ReadOptions
 
 
-class ClusterOptions(ReadOptions):
-    k: int | Literal["auto"]
-    max_k: int | None = Field(ge=2, le=500)
-    algorithm: str
-    effort: Literal["fast", "thorough"] | None
-    scale: Scale
-    seed: int = Field(ge=0)
-    out: Path | None
-    plot: Path | None
-    overwrite: bool
+class PrepareOptions(ReadOptions):
+    scale: Scale = "auto"
+    categories: bool | None = None
+    as_category: Names = Field(default=[])
+    compress: bool | None = None
+    cap: bool | None = None
+
+    def does(self, step: bool | None) -> bool:
+        """Unless its option says otherwise, a step is taken only with the automatic scaling."""
+        return self.scale == "auto" if step is None else step
+
+
+class ClusterOptions(PrepareOptions):
+    k: int | Literal["auto"] = "auto"
+    max_k: int | None = Field(default=None, ge=2, le=500)
+    algorithm: str = "split-merge"
+    effort: Literal["fast", "thorough"] | None = None
+    seed: int = Field(default=0, ge=0)
+    out: Path | None = None
+    plot: Path | None = None
+    overwrite: bool = False
 
     @classmethod
     def from_keywords(cls, **keywords: Any) -> Self:
         try:
-            return cls(**keywords)
+            return cls(**{name: value for name, value in keywords.items() if value is not None})
         except ValidationError as error:
             problem = error.errors()[0]
             keyword = f"`{problem['loc'][0]}`: " if problem["loc"] else ""

@@ -10,6 +10,7 @@ from clusterbench.messages import listed, one_line
 from clusterbench.metrics import Clustering
 from clusterbench.segments.choose_k import Choice
 from clusterbench.segments.describe_choice import verdict
+from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.profiles import profile_clusters
 
 
@@ -27,6 +28,9 @@ class Segments:
     """The rows that were clustered, in their own units."""
     choice: Choice | None
     """The search for k, if there was one."""
+    preparation: Preparation
+    features: list[Hashable]
+    """The names of `clustering`'s features: the numbers, then the categories' values."""
 
     @property
     def k(self) -> int:
@@ -41,7 +45,7 @@ class Segments:
     def profile(self) -> pd.DataFrame:
         """Each cluster's mean in each of the `columns`, in the table's own units."""
         means = profile_clusters(self.clustering).means[: self.k]
-        return pd.DataFrame(means, self._numbers, self.columns)
+        return pd.DataFrame(means, self._numbers, self.features)
 
     @property
     def _numbers(self) -> pd.Index:

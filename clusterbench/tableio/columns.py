@@ -75,6 +75,24 @@ def why_left_out(
     return None
 
 
+def holds_words(numbers: Numbers, records: np.ndarray) -> bool:
+    return bool(records[numbers.words].sum() > (records & ~np.isnan(numbers.values)).sum())
+
+
+def may_be_category(
+    table: UserTable, column: int, numbers: Numbers, records: np.ndarray, is_named: bool = True
+) -> bool:
+    """Words or declared categories, but no dates and, unless the user named it, no ids."""
+    declared = table.declared.get(column)
+    if declared == "categories":
+        return True
+    if declared not in (None, "text") or not holds_words(numbers, records):
+        return False
+    example = table.cell(int(numbers.words[records[numbers.words]][0]), column).strip()
+    is_id = _ID_NAME.fullmatch(_words(table.names[column])) or _is_saved_index(table, column, False)
+    return not _DATE.match(example) and (is_named or not is_id)
+
+
 def _is_saved_index(table: UserTable, column: int, is_whole: bool) -> bool:
     """Each time that a table is saved with its index, it gains one more column at the left."""
     header = table.header or []

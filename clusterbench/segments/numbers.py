@@ -1,0 +1,192 @@
+"""A column of numbers: compressed if it is skewed, rid of wild cells, and scaled.
+
+All is learnt from the sorted values, and by ratios, so neither the rows' order nor the unit counts.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import product
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from clusterbench.segments.stored import Stored
+
+_FEWEST_ROWS = 20
+"""Fewer show neither a skew nor what is usual."""
+_SKEWED, _SKEWED_WITH_BOTH_SIGNS = 1.0, 2.0
+"""Of the values' sizes. Those of a Gaussian around zero already have a skewness of 1."""
+_SKEWNESS_SAMPLE = 50_000
+_MOST_WILD_VALUES = 4
+"""At each end. More different values out there are a group."""
+_NINES = re.compile(r"-?9{2,}[89]?(\.9+)?|-?9{2,}8")
+LEAST_VARIANCE = 0.09
+"""That of a flag which one row in ten has. Rarer ones get no more weight than it does, or their few
+rows would lie so far out as to take a cluster."""
+
+IsGroup = Callable[[np.ndarray], bool]
+"""Whether the rows that hold these values are unlike the rest in another column too."""
+
+
+class Number(Stored):
+    kind: Literal["number"] = "number"
+    name: str
+    median: float
+    """What is imputed."""
+    codes: tuple[float, ...] = ()
+    """Values such as -999 that stand for a missing one. They count as the column's `mean`."""
+    knee: PositiveFloat | None = None
+    """Values become asinh(x / knee): linear below the knee, and logarithmic above it."""
+    mean: float = 0
+    """This and what follows is of the compressed values."""
+    usual: tuple[float, float] | None = None
+    """The range of the values that are not wild."""
+    margin: float = 0
+    """A value further than this outside that range is wild, and is moved to the range's end."""
+    centre: float = 0
+    spread: PositiveFloat = 1
+
+    def tame(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The values before scaling, and the rows of the wild cells."""
+        tamed = _compress(values, self.knee)
+        if not self.usual:
+            return tamed, np.empty(0, int)
+        low, high = self.usual
+        is_code = np.isin(values, self.codes)
+        wild = np.flatnonzero(is_code | (tamed < low - self.margin) | (tamed > high + self.margin))
+        if len(wild):
+            tamed = tamed.copy()
+            tamed[wild] = np.where(is_code[wild], self.mean, tamed[wild].clip(low, high))
+        return tamed, wild
+
+
+def learn_number(
+    name: str, values: np.ndarray, compress: bool, cap: bool, is_group: IsGroup
+) -> Number:
+    ordered = np.sort(values)
+    number = Number(name=name, median=middle(ordered))
+    codes: list[float] = []
+    knee = usual = None
+    if len(ordered) >= _FEWEST_ROWS:
+        start, stop = _usual_part(ordered)
+        if cap and (codes := _codes(ordered, start, stop, is_group)):
+            ordered = ordered[~np.isin(ordered, codes)]
+            start, stop = _usual_part(ordered)
+        knee = _knee(ordered[start:stop]) if compress else None
+    tamed, margin = _compress(ordered, knee), 0.0
+    if cap and len(values) >= _FEWEST_ROWS:
+        start, stop = _usual_part(tamed) if knee else (start, stop)
+        start = start if _are_wild(ordered[:start], len(values), is_group) else 0
+        stop = stop if _are_wild(ordered[stop:], len(values), is_group) else len(ordered)
+        usual = tamed[start], tamed[stop - 1]
+        margin = _margin(*usual, _count_distinct(tamed[start:stop]))
+        tamed = np.r_[
+            np.where(tamed[:start] < usual[0] - margin, usual[0], tamed[:start]),
+            tamed[start:stop],
+            np.where(tamed[stop:] > usual[1] + margin, usual[1], tamed[stop:]),
+        ]
+    # Measured from an actual value and in ranges, an offset costs no digits and nothing overflows.
+    centre, width = tamed[len(tamed) // 2], tamed[-1] - tamed[0] or 1
+    shares = (tamed - centre) / width
+    variance = max(shares.var(), LEAST_VARIANCE * (_count_distinct(tamed) <= 2))
+    return Number(
+        **number.model_dump(include={"name", "median"}),
+        codes=tuple(codes),
+        knee=knee,
+        mean=centre + width * shares.mean(),
+        usual=usual if margin else None,
+        margin=margin,
+        centre=centre,
+        spread=width * variance**0.5,
+    )
+
+
+def middle(ordered: np.ndarray) -> float:
+    return ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
+
+
+def _compress(values: np.ndarray, knee: float | None) -> np.ndarray:
+    return np.arcsinh(values / knee) if knee else values
+
+
+def _knee(ordered: np.ndarray) -> float | None:
+    """Where to start compressing, if the values are skewed and compressing them mends that.
+
+    It does not mend the skew that a far-off group causes, so such a group keeps its distance.
+    """
+    sample = ordered[:: -(1 + len(ordered) // _SKEWNESS_SAMPLE)]
+    sizes = np.abs(sample)
+    if len(np.unique(sizes)) < 3:
+        return None
+    # A low knee would tear apart the values on either side of zero.
+    has_both_signs = min(np.mean(sample < 0), np.mean(sample > 0)) > 0.05
+    knee = np.quantile(sizes[sizes > 0], 0.5 if has_both_signs else 0.1, method="lower")
+    before = _skewness(sizes)
+    is_skewed = before > (_SKEWED_WITH_BOTH_SIGNS if has_both_signs else _SKEWED)
+    return knee if is_skewed and _skewness(_compress(sizes, knee)) < 0.7 * before else None
+
+
+def _skewness(values: np.ndarray) -> float:
+    deviations = (values - values.min()) / np.ptp(values)
+    deviations -= deviations.mean()
+    squares = deviations * deviations
+    return np.mean(squares * deviations) / np.mean(squares) ** 1.5
+
+
+def _usual_part(ordered: np.ndarray) -> tuple[int, int]:
+    """The start and stop of what is left without the few values that a wide gap sets off."""
+    starts = np.r_[0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered)]
+    n_distinct, cuts = len(starts) - 1, range(_MOST_WILD_VALUES + 1)
+    for below, above in sorted(product(cuts, cuts), key=sum, reverse=True):
+        if (n_left := n_distinct - below - above) < 2:
+            continue
+        start, stop = starts[below], starts[-1 - above]
+        low, high = ordered[start], ordered[stop - 1]
+        margin = _margin(low, high, n_left)
+        if (not below or ordered[start - 1] < low - margin) and (
+            not above or ordered[stop] > high + margin
+        ):
+            return start, stop
+    return 0, len(ordered)
+
+
+def _margin(low: float, high: float, n_distinct: int) -> float:
+    """As wide as the range itself, and wider if only a few values show the range."""
+    return (high - low) * (1 + 8.5 / n_distinct)
+
+
+def _count_distinct(ordered: np.ndarray) -> int:
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+
+
+def _codes(ordered: np.ndarray, start: int, stop: int, is_group: IsGroup) -> list[float]:
+    """The far-off values that stand for something else: nines, or copies among varied values."""
+    usual = ordered[start:stop]
+    far, copies = np.unique(np.r_[ordered[:start], ordered[stop:]], return_counts=True)
+    n_distinct = _count_distinct(usual) if len(far) else 0
+    codes = []
+    for value, n_copies in zip(far.tolist(), copies.tolist(), strict=True):
+        share = n_copies / len(ordered)
+        if _is_nines(value):  # But 999 may be one of a few prices.
+            is_code = n_distinct >= 5 or share <= 0.1 or value < 0
+        else:
+            is_copied = value != 0 and n_copies > 1 and share <= 0.1 and len(far) <= 2
+            is_code = is_copied and n_distinct >= _FEWEST_ROWS and not is_group(np.array([value]))
+        if is_code:
+            codes.append(value)
+    # Among amounts of any size, -999 is known by its sign.
+    lowest = float(usual[0])
+    if lowest < 0 and _is_nines(lowest) and usual[usual.searchsorted(lowest, "right") :][:1] >= 0:
+        codes.append(lowest)
+    return codes
+
+
+def _is_nines(value: float) -> bool:
+    return bool(_NINES.fullmatch(repr(value).removesuffix(".0")))
+
+
+def _are_wild(far: np.ndarray, n_rows: int, is_group: IsGroup) -> bool:
+    if len(far) > max(_MOST_WILD_VALUES, n_rows / 100) or len(far) > n_rows / 10:
+        return False
+    return len(far) < 3 or not is_group(np.unique(far))
