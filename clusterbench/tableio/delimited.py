@@ -1,24 +1,23 @@
-"""From the bytes of a text file to lines, cells and columns.
+"""Splitting text into cells at a separator.
 
-Python's `csv` splits them. Arrow's parser gives no line numbers, takes no short rows, and lets a
-stray quotation mark swallow the rows after it.
+Arrow splits it. But Arrow takes only rows of one width and with no padding, and it lets a stray
+quotation mark swallow the rows after it. So call `without_padding` and `check_quotes` first.
 """
 
-import codecs
-import csv
-import io
-import math
-from array import array
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import islice
+from typing import NamedTuple
 
-import charset_normalizer
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from clusterbench.errors import InputError
-from clusterbench.messages import count
 from clusterbench.tableio.arrow import Column
-from clusterbench.tableio.limits import check_shape
+from clusterbench.tableio.limits import LIMITS, check_limit, check_shape
+from clusterbench.tableio.lines import NumberedRow, misfit
 from clusterbench.tableio.table import filled
 
 SPACE = " "
@@ -26,83 +25,169 @@ SPACE = " "
 
 HEAD_BYTES = 1_000_000
 """How much of a file shows the way that it is written."""
-_BATCH_CELLS = 20_000
-"""Cells are handed to Arrow in batches, since Python's strings take five times the memory."""
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
-NumberedRow = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
+_BATCH_ROWS = 120
+_LARGEST_BLOCK = 2**30
+_TO_CLOSING_QUOTE = '(?:[^"]++|"")*+"'
 
 
-def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it came in."""
-    if encoding is None:
-        # No threshold: a table is no prose, and would often be rejected as too messy.
-        readings = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
-        encoding = min((each.encoding for each in readings), key=_ENCODINGS.index, default=None)
-        if encoding == "utf_8" and not raw.startswith(codecs.BOM_UTF8):
-            return raw, "utf-8"
-    if encoding is None:
-        raise InputError(
-            "is neither a table in a known format nor text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is text, set the option `encoding`"
-        )
-    try:
-        data = raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-    except (LookupError, ValueError) as error:
-        raise InputError(f"cannot be read in the encoding {encoding!r}: {error}") from None
-    return data, "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else codecs.lookup(encoding).name
+class _Group(NamedTuple):
+    """The rows that have a certain number of cells."""
+
+    table: pa.Table
+    lines: np.ndarray
+    """The line on which each row starts."""
 
 
-def lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+def without_padding(data: bytes, separator: str) -> bytes:
+    """Without spaces at the start of cells, if spaces separate them or stand before quotes."""
+    if separator == SPACE:
+        data = data.translate(bytes.maketrans(b"\t\f\v", b"   "))
+        while b'"' not in data and b"  " in data:  # thrice as fast as the pattern below
+            data = data.replace(b"  ", b" ")
+    elif f'{separator} "'.encode() not in data[:HEAD_BYTES]:
+        return data
+    began_cell = rf"(?<![^{separator}\r\n].)"
+    # Quoted cells are matched so that the spaces in them are not.
+    patterns = [f'"{began_cell}{_TO_CLOSING_QUOTE}', f' {began_cell} *+(?:"{_TO_CLOSING_QUOTE})?']
+    if separator == SPACE:
+        patterns.insert(0, r"  *+(?![^\r\n])")  # at the end of a line
+    return re.sub("|".join(patterns).encode(), lambda found: found[0].lstrip(b" "), data)
+
+
+def check_quotes(data: bytes, separator: str) -> None:
+    if b'"' in data and (end := _end_of_rows(data, separator)) < len(data):
+        line = _count_line_breaks(data[:end]) + 1
+        raise InputError(f"line {line}: a quotation mark is not closed where its cell ends")
 
 
 def split_rows(data: bytes, separator: str) -> Iterator[NumberedRow]:
-    """The rows that are not blank."""
-    text = lines(data)
-    if separator == SPACE:
-        text = (line.replace("\t", " ").strip() + "\n" for line in text)
-    is_padded = separator == SPACE or f'{separator} "'.encode() in data[:HEAD_BYTES]
-    reader = csv.reader(text, delimiter=separator, strict=True, skipinitialspace=is_padded)
-    line = 1
-    try:
-        for row in reader:
-            if (row and row[0].strip()) or filled(row):  # Most rows need no call.
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"line {line}: a quotation mark is not closed where its cell ends, "
-            f"or the cell is too long ({error})"
-        ) from None
+    """The rows that are not blank, up to any with a stray quotation mark. For looking at a few."""
+    start, lines_above = 0, 0
+    while (end := _end_of_rows(data, separator, start, _BATCH_ROWS)) > start:
+        rows = [
+            (lines_above + int(line), list(cells))
+            for table, lines in _split(data[start:end], separator, 1)
+            for line, *cells in zip(lines, *(c.to_numpy() for c in table.columns), strict=True)
+        ]
+        yield from sorted(row for row in rows if filled(row[1]))
+        start, lines_above = end, lines_above + _count_line_breaks(data[start:end])
 
 
-def to_columns(
-    rows: Iterator[NumberedRow], width: int, may_be_short: bool
+def split_columns(
+    data: bytes, separator: str, first_line: int, width: int, usual_width: int
 ) -> tuple[list[Column], Callable[[int], str]]:
-    """The columns, and a function that names a row's line. Short rows end in empty cells."""
-    batches, line_numbers = [], array("q")
-    while True:
-        cells: list[str] = []
-        for line, row in islice(rows, max(100, _BATCH_CELLS // width)):
-            line_numbers.append(line)
-            cells += row if len(row) == width else _fitted(line, row, width, may_be_short)
-        if not cells:
+    """The columns from `first_line` on, and a function that names a row's line.
+
+    Blank rows are left out, and short rows end in empty cells.
+    """
+    groups, misfits = [], []
+    for table, lines in _split(data, separator, usual_width):
+        _check_lengths(table, lines)
+        is_kept = (lines >= first_line) & _has_text(table.columns, len(lines))
+        # With spaces, nobody can tell which cell of a short row is absent.
+        is_short = separator == SPACE and table.num_columns < width
+        is_misfit = is_kept & (is_short | _has_text(table.columns[width:], len(lines)))
+        if is_misfit.any():
+            misfits.append((lines[is_misfit][0], table.num_columns))
+        if is_kept.any():
+            check_shape(sum(len(group.lines) for group in groups) + is_kept.sum(), width)
+            groups.append(_Group(_fitted(table, is_kept, width), lines[is_kept]))
+    if misfits:
+        line, n_cells = min(misfits)
+        check_limit("columns", n_cells)
+        raise misfit(line, n_cells, width)
+    table, lines = groups[0]
+    if len(groups) > 1:
+        lines = np.concatenate([group.lines for group in groups])
+        order = lines.argsort(kind="stable")
+        table, lines = pa.concat_tables(group.table for group in groups).take(order), lines[order]
+    return table.columns, lambda row: f"line {lines[row]}"
+
+
+def _end_of_rows(data: bytes, separator: str, start: int = 0, most: int | None = None) -> int:
+    """Where the rows from `start` end: after `most` of them, or before a stray quotation mark."""
+    inch_mark = rf'(?<=[^{separator}\r\n])"'
+    quoted_cell = rf'"{_TO_CLOSING_QUOTE}(?![^{separator}\r\n])'
+    row = rf'(?:[^"\r\n]++|{inch_mark}|{quoted_cell})*+(?:\r\n?|\n|\Z)'
+    rows = re.compile(f"(?:{row}){{0,{most or ''}}}+".encode()).match(data, start)
+    assert rows
+    return rows.end()
+
+
+def _count_line_breaks(data: bytes) -> int:
+    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+
+
+def _split(data: bytes, separator: str, usual_width: int) -> list[_Group]:
+    """Arrow hands back the rows of other widths, and is given those of each width in turn."""
+    n_lines = _count_line_breaks(data) + (not data.endswith((b"\n", b"\r")))
+    check_shape(n_lines - 1, usual_width)
+    texts, positions = defaultdict(list), defaultdict(list)
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        width, text = row.actual_columns, row.text
+        if width > LIMITS["columns"]:  # It will be refused, so spare Arrow a million columns.
+            width = LIMITS["columns"] + 1
+            text = separator.join("0" * width)
+        texts[width].append(text)
+        positions[width].append(row.number - 1)
+        return "skip"
+
+    tables = [_parse(data, separator, usual_width, set_aside)]
+    tables += [_parse("\n".join(texts[n]).encode(), separator, n) for n in texts]
+    n_rows = sum(map(len, tables))
+    others = [np.array(each) for each in positions.values()]
+    rows = [np.delete(np.arange(n_rows), np.concatenate(others) if others else []), *others]
+    heights = np.ones(n_rows, int)
+    if n_rows < n_lines:
+        for table, at in zip(tables, rows, strict=True):
+            for column in table.columns:
+                heights[at] += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
+    lines = heights.cumsum() - heights + 1
+    return [_Group(table, lines[at]) for table, at in zip(tables, rows, strict=True)]
+
+
+def _parse(data: bytes, separator: str, width: int, on_misfit: Callable | None = None) -> pa.Table:
+    names = list(map(str, range(width)))
+    # Only one thread can number the rows. A row must fit in a block.
+    block_size = min(len(data) + 1, _LARGEST_BLOCK)
+    return csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+        csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_misfit,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+
+
+def _check_lengths(table: pa.Table, lines: np.ndarray) -> None:
+    limit = LIMITS["characters in a cell"]
+    for column in table.columns:
+        if column.nbytes <= limit or pc.max(pc.binary_length(column)).as_py() <= limit:
+            continue  # Counting characters is slower than counting bytes.
+        if (too_long := pc.utf8_length(column).to_numpy() > limit).any():
+            raise InputError(
+                f"line {lines[too_long][0]}: a cell is too long; the limit is {limit:,} characters"
+            )
+
+
+def _has_text(columns: list[Column], n_rows: int) -> np.ndarray:
+    """For each row, whether any of these cells holds more than white space."""
+    found = np.zeros(n_rows, bool)
+    for column in columns:
+        if found.all():
             break
-        check_shape(len(line_numbers), width)
-        batch = pa.array(cells, pa.string())
-        batches.append([batch[column::width] for column in range(width)])
-    if not batches:
-        raise InputError("has no rows of data")
-    columns = [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
-    return columns, lambda row: f"line {line_numbers[row]}"
+        found |= pc.not_equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+    return found
 
 
-def _fitted(line: int, row: list[str], width: int, may_be_short: bool) -> list[str]:
-    if filled(row[width:]) or (len(row) < width and not may_be_short):
-        raise InputError(
-            f"line {line} has {count(len(row), 'cell')}, but the table has "
-            f"{count(width, 'column')}. Mend the line, or check the option `separator`"
-        )
-    return row[:width] + [""] * (width - len(row))
+def _fitted(table: pa.Table, is_kept: np.ndarray, width: int) -> pa.Table:
+    first = is_kept.argmax()
+    table = table[first:] if is_kept[first:].all() else table.filter(is_kept)  # A slice is no copy.
+    columns = table.columns + [pa.repeat("", len(table))] * (width - table.num_columns)
+    return pa.table(columns[:width], list(map(str, range(width))))

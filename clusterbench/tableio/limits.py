@@ -10,6 +10,7 @@ LIMITS = {
     "columns": 20_000,
     "non-zeros": 50_000_000,
     "rows or columns of a sparse matrix": 5_000_000,
+    "characters in a cell": 131_072,
     "characters in a class name": 200,
 }
 

@@ -190,6 +190,11 @@ def test_any_word_may_have_a_vector(read, sizes, copies):
     assert found.table.columns[0].to_pylist() == words
 
 
+def test_word_vectors_cut_off_after_their_sizes(read):
+    with pytest.raises(InputError, match="gives '400' as the number of rows, but it has 0 rows"):
+        read("400 50\n")
+
+
 def test_a_column_of_vectors_is_clustered_on_and_written_back_whole(read, tmp_path):
     frame = pd.DataFrame({"size": Y * 1.5, "emb": list(X), "label": Y})
     content = saved(frame.to_parquet)

@@ -140,6 +140,28 @@ def test_a_broken_line_is_named(read, n_before, line, message):
         read("x,y,z\n" + "1,2,a\n" * n_before + line + "\n" + "1,2,a\n" * 5)
 
 
+@pytest.mark.parametrize("separator", [",", ", ", "   "])
+def test_two_stray_quotation_marks_swallow_no_rows(read, separator):
+    text = 'x,y,z\n1,2,a\n3,4,"b\n5,6,c\n7,8,"d\n'.replace(",", separator)
+    with pytest.raises(InputError, match="line 3: a quotation mark is not closed"):
+        read(text)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_rows_of_other_widths_keep_their_order_and_their_lines(read, newline):
+    text = 'Title\n\nx,y,note\n1,2,"a\nb"\n3,4\n \n5,6,"c\n\nd",,\n7,8,e\n9,10,f\n11,12,g\n'
+    file = read(text.replace("\n", newline))
+    assert values(file) == np.arange(1, 13).reshape(6, 2).tolist()
+    assert [file.table.place(row) for row in range(4)] == [f"line {n}" for n in (4, 6, 8, 11)]
+    assert file.table.columns[2].to_pylist()[:2] == [f"a{newline}b", ""]
+
+
+@pytest.mark.parametrize("separator", [", ", "  "])
+def test_spaces_within_quotes_are_no_padding(read, separator):
+    file = read('x,y,note\n1,2," a;  b \n c"\n3,4,d\n'.replace(",", separator).replace(";", ","))
+    assert file.table.columns[2].to_pylist() == [" a,  b \n c", "d"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"), [("", "is empty"), ("x,y\n", "no rows"), ("a,b\nc,d\n", "no column of")]
 )

@@ -3,7 +3,6 @@
 SciPy's reader has neither of those nor text attributes, and keeps neither cells nor lines.
 """
 
-import csv
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,8 +12,8 @@ from itertools import islice
 from scipy.sparse import csr_array
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.tableio.delimited import NumberedRow, lines, to_columns, to_utf8
-from clusterbench.tableio.limits import check_shape, check_sparse_shape
+from clusterbench.tableio.lines import NumberedRow, lines, to_columns, to_utf8
+from clusterbench.tableio.limits import LIMITS, check_shape, check_sparse_shape
 from clusterbench.tableio.matrix import numbered_matrix
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.table import Kind, Matrix, UserTable, filled, quoted
@@ -70,7 +69,7 @@ def read_arff(raw: bytes, options: ReadOptions) -> UserTable:
 
 def _table(rows: Iterator[NumberedRow], header: _Header, attributes: Sequence[int]) -> UserTable:
     names, kinds = [header.names[i] for i in attributes], [header.kinds[i] for i in attributes]
-    columns, place = to_columns(rows, len(names), may_be_short=False)
+    columns, place = to_columns(rows, len(names))
     nominal = [column for column, kind in enumerate(kinds) if kind == "categories"]
     outputs = [column for column in nominal if [names[column]] == header.roles.get("output")]
     return UserTable(
@@ -185,7 +184,7 @@ def _values(line: str, number: int, has_commas: bool = True) -> list[str]:
             at = found.end()
         else:
             raise InputError(f"line {number}: a quotation mark is not closed where its value ends")
-    if len(line) > (limit := csv.field_size_limit()) and max(map(len, values)) > limit:
+    if len(line) > (limit := LIMITS["characters in a cell"]) and max(map(len, values)) > limit:
         raise InputError(f"line {number}: a value is too long; the limit is {limit:,} characters")
     return ["?" if value == "<null>" else value for value in values] if "<" in line else values
 

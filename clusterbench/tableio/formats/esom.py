@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from clusterbench.errors import InputError
 from clusterbench.tableio.arrow import text_column
-from clusterbench.tableio.delimited import NumberedRow, to_columns
-from clusterbench.tableio.lines import check_row_count, text_lines
+from clusterbench.tableio.lines import NumberedRow, check_row_count, text_lines, to_columns
 from clusterbench.tableio.table import Kind, UserTable
 
 _KINDS: dict[str, Kind] = {"9": "the index", "1": "numbers", "3": "categories"}
@@ -22,7 +21,7 @@ def read_lrn(raw: bytes, encoding: str | None) -> UserTable:
     names = head[3].split("\t" if "\t" in head[3] else None) if head[3:] else None
     if names and len(names) != len(types):
         raise InputError(f"names {len(names):,} columns, but gives the types of {len(types):,}")
-    columns, place = to_columns(iter(rows), len(types), may_be_short=False)
+    columns, place = to_columns(iter(rows), len(types))
     return UserTable(
         columns,
         names,

@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +12,14 @@ import pyarrow.compute as pc
 
 from clusterbench.errors import InputError
 from clusterbench.tableio.arrow import Column, as_text, matches, text_column
-from clusterbench.tableio.delimited import HEAD_BYTES, SPACE, lines, split_rows, to_columns, to_utf8
+from clusterbench.tableio.delimited import (
+    HEAD_BYTES,
+    SPACE,
+    check_quotes,
+    split_columns,
+    split_rows,
+    without_padding,
+)
 from clusterbench.tableio.layout import (
     NOTE_ROWS,
     SAMPLE_ROWS,
@@ -21,7 +27,7 @@ from clusterbench.tableio.layout import (
     find_layout,
     usual_width,
 )
-from clusterbench.tableio.limits import LIMITS, check_shape
+from clusterbench.tableio.lines import lines, to_utf8
 from clusterbench.tableio.numbers import read_numbers
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.spelling import is_number
@@ -39,32 +45,32 @@ def read_text(raw: bytes, options: ReadOptions) -> UserTable:
     if hint := re.match(rb'"?sep=([,;|\t])"?(?=[\r\n])', data):  # Excel's; its line stays, blank
         data, separator = data[hint.end() :], separator or hint[1].decode()
     separator = separator or _find_separator(data)
+    padded, data = data, without_padding(data, separator)
+    check_quotes(data, separator)
 
     sample = list(islice(split_rows(data, separator), SAMPLE_ROWS))
     notes = []
     if options.header is None and (size := _size_line(data, [row for _, row in sample[1:]])):
-        data, sample = data[len(size) :], sample[1:]
+        sample = sample[1:]
         notes.append(
             f"Took the first line, {quoted(size.decode().strip())}, for the size of the table. "
             "If it is data, set the option `header` to false."
         )
     rows = dict(sample)
     if separator == SPACE and rows:
-        rows |= _spaced_headings(data, rows)
+        rows |= _spaced_headings(padded, rows)
     layout = find_layout(rows, options.header)
     if layout.start == len(sample):
         raise InputError("has no rows of data")
-    if len(data) > LIMITS["cells"]:
-        check_shape((data.count(b"\n") or data.count(b"\r")) - layout.start, layout.width)
 
-    above = "".join(islice(lines(data), sample[layout.start][0] - 1)).encode()
+    first_line = sample[layout.start][0]
+    above = "".join(islice(lines(data), first_line - 1)).encode()
     tail = data[max(len(above), len(data) - _TAIL_BYTES) :]
     if foot := _unsplittable_notes(tail, separator, layout.width):
         data = data[: -len(foot)]
         notes.append(f"Skipped the notes at the foot, from {quoted(foot.decode().strip())}.")
-    body = islice(split_rows(data, separator), layout.start, None)
-    # With spaces, nobody can tell which cell of a short row is absent.
-    columns, place = to_columns(body, layout.width, may_be_short=separator != SPACE)
+    commonest = usual_width([row for _, row in sample])
+    columns, place = split_columns(data, separator, first_line, layout.width, commonest)
     header = layout.header
     while len(columns) > 1 and _is_empty_at_end(columns, header):  # a trailing separator
         columns.pop()
@@ -136,11 +142,8 @@ def _find_separator(data: bytes) -> str:
 
 
 def _sample(head: bytes, separator: str) -> list[list[str]]:
-    rows = []
-    with suppress(InputError):
-        for _, row in islice(split_rows(head, separator), SAMPLE_ROWS):
-            rows.append(row)
-    return rows
+    rows = split_rows(without_padding(head, separator), separator)
+    return [row for _, row in islice(rows, SAMPLE_ROWS)]
 
 
 def _plausibility(rows: list[list[str]]) -> tuple[float, ...]:

@@ -4,8 +4,7 @@ import re
 from itertools import takewhile
 
 from clusterbench.errors import InputError
-from clusterbench.tableio.delimited import to_columns
-from clusterbench.tableio.lines import check_row_count, text_lines
+from clusterbench.tableio.lines import check_row_count, text_lines, to_columns
 from clusterbench.tableio.table import Kind, UserTable
 
 
@@ -21,7 +20,7 @@ def read_tsplib(raw: bytes, encoding: str | None) -> UserTable:
     check_row_count(keywords.get("DIMENSION", str(len(rows))), len(rows))
     distance = keywords.get("EDGE_WEIGHT_TYPE", "")
     names = ["node", "x", "y", "z"][: 4 if "3D" in distance or len(rows[0][1]) == 4 else 3]
-    columns, place = to_columns(iter(rows), len(names), may_be_short=False)
+    columns, place = to_columns(iter(rows), len(names))
     declared: dict[int, Kind] = {i: "numbers" if i else "the index" for i in range(len(names))}
     notes = ["Took latitude and longitude for points in a plane."] * distance.startswith("GEO")
     return UserTable(columns, names, place, notes, declared=declared)

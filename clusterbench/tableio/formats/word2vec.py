@@ -21,6 +21,8 @@ _FEWEST_WITHOUT_SIZES = 25
 
 def is_word2vec(head: str) -> bool:
     """Unlike in other tables, the first column's words all differ, and nothing is quoted."""
+    if _SIZES.fullmatch(head.strip()):  # cut off before its first vector
+        return True
     lines = [text for line in head.split("\n")[:-1][:20] if (text := line.strip(" \t"))]
     if len(lines) < 3:
         return False
