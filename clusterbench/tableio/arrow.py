@@ -29,6 +29,11 @@ def has_number_type(column: Column) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def concatenated(text: Column, between: str = "") -> str:
+    cells = pa.ListArray.from_arrays([0, len(text)], text.combine_chunks())
+    return pc.binary_join(cells, between)[0].as_py()
+
+
 def matches(text: Column, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
     """Which cells match the regular expression. Given `among`, only the cells that it marks can."""
     if among is None:

@@ -81,7 +81,7 @@ def split_columns(
 
     Blank rows are left out, and short rows end in empty cells.
     """
-    groups, misfits = [], []
+    groups, misfits, n_rows = [], [], 0
     for table, lines in _split(data, separator, usual_width):
         _check_lengths(table, lines)
         is_kept = (lines >= first_line) & _has_text(table.columns, len(lines))
@@ -91,7 +91,8 @@ def split_columns(
         if is_misfit.any():
             misfits.append((lines[is_misfit][0], table.num_columns))
         if is_kept.any():
-            check_shape(sum(len(group.lines) for group in groups) + is_kept.sum(), width)
+            n_rows += int(is_kept.sum())
+            check_shape(n_rows, width)
             groups.append(_Group(_fitted(table, is_kept, width), lines[is_kept]))
     if misfits:
         line, n_cells = min(misfits)

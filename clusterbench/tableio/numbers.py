@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterbench.tableio.arrow import Column, as_text, has_number_type, matches
+from clusterbench.tableio.arrow import Column, as_text, concatenated, has_number_type, matches
 from clusterbench.tableio.spelling import MISSING, SYMBOLS, number_pattern
 from clusterbench.tableio.table import UserTable
 
 _SAMPLE = 200
 _WIDE_OR_ODD = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\x{ff00}-\x{ff5e}]"
-_NEEDS_POINT = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
+_NEEDS_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d\d?|\d{4,}))")
 _MORE_THAN_A_NUMBER = rf"^\s*(0\d|-?\d{{16,}}\s*$)|{SYMBOLS}"
 """As a number, 007 would lose its zeros, a long id its last digits, and 5% its sign."""
 
@@ -88,7 +88,7 @@ def _tidy(text: Column) -> Column:
     if matches(text, _WIDE_OR_ODD).any():
         # NFKC would also turn the footnote in 12² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "*"), "NFKC")
-    if symbol := re.search(SYMBOLS, "".join(text[:_SAMPLE].to_pylist())):
+    if symbol := re.search(SYMBOLS, concatenated(text[:_SAMPLE])):
         text = pc.replace_substring_regex(text, rf"^([-+−(\s]*)[{symbol[0]}]\s*", r"\1")
         text = pc.replace_substring_regex(text, rf"\s*[{symbol[0]}]([)\s]*)$", r"\1")
     return pc.utf8_trim_whitespace(text)
@@ -123,6 +123,8 @@ def _ambiguous_row(text: Column, separator: str) -> int | None:
 
 
 def _bare_fraction(text: Column, values: np.ndarray) -> int | None:
+    if "%" not in concatenated(text):
+        return None
     is_percentage = pc.match_substring(text, "%").to_numpy() & np.isfinite(values)
     rows = np.flatnonzero(~is_percentage & (values != 0) & (np.abs(values) < 1))
     return int(rows[0]) if len(rows) and is_percentage.any() else None

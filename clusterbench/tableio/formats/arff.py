@@ -12,8 +12,8 @@ from itertools import islice
 from scipy.sparse import csr_array
 
 from clusterbench.errors import InputError, unknown_name
-from clusterbench.tableio.lines import NumberedRow, lines, to_columns, to_utf8
 from clusterbench.tableio.limits import LIMITS, check_shape, check_sparse_shape
+from clusterbench.tableio.lines import NumberedRow, lines, to_columns, to_utf8
 from clusterbench.tableio.matrix import numbered_matrix
 from clusterbench.tableio.options import ReadOptions
 from clusterbench.tableio.table import Kind, Matrix, UserTable, filled, quoted

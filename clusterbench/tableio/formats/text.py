@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clusterbench.errors import InputError
-from clusterbench.tableio.arrow import Column, as_text, matches, text_column
+from clusterbench.tableio.arrow import Column, as_text, concatenated, matches, text_column
 from clusterbench.tableio.delimited import (
     HEAD_BYTES,
     SPACE,
@@ -185,15 +185,13 @@ def write_text(table: UserTable, name: str, clusters: Column, path: Path, suffix
 def _joined(columns: list[Column], separator: str, newline: str) -> str:
     """Arrow's writer would quote every cell, and Python's no empty one between spaces."""
     cells = [_quoted_where_needed(as_text(column), separator) for column in columns]
-    rows = pc.binary_join_element_wise(*cells, separator).combine_chunks()
-    return (
-        pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), newline)[0].as_py() + newline
-    )
+    return concatenated(pc.binary_join_element_wise(*cells, separator), newline) + newline
 
 
 def _quoted_where_needed(text: Column, separator: str) -> Column:
-    needed = matches(text, f'[{separator}"\r\n]' + (r"|\t|^$" if separator == SPACE else ""))
-    if not needed.any():
-        return text
+    special, whole = f'{separator}"\r\n', concatenated(text)
+    if separator != SPACE and not any(character in whole for character in special):
+        return text  # One search of the whole is far quicker than one for each cell.
+    needed = matches(text, f"[{special}]" + (r"|\t|^$" if separator == SPACE else ""))
     in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(needed, in_quotes, text)
