@@ -1,17 +1,15 @@
 """An experiment's whole report: report.html for a browser, README.md for GitHub."""
 
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.messages import count
 from clusterbench.report.figures import FigureFile
+from clusterbench.report.formats.html import render
 from clusterbench.report.formats.markdown import escape, to_markdown
 from clusterbench.report.leaderboard import Leaderboard
 from clusterbench.report.record import failures_table, provenance_table
@@ -80,21 +78,14 @@ def _tally(claims: Table | None) -> str:
 
 
 def _html(results: ScoredRuns, tally: str, sections: Sections, folded: list[str]) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__ or "", "formats"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(
+    return render(
+        "page.html",
         title=results.title,
         extent=_extent(results),
         warning=_warning(results),
         tally=tally,
         sections=sections,
         folded=folded,
-        embed=lambda path: "data:image/png;base64," + b64encode(path.read_bytes()).decode(),
     )
 
 

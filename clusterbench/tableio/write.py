@@ -1,5 +1,6 @@
 """The user's table again, cell for cell, with a column of clusters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,12 +35,21 @@ def check_output(out: Path, table: UserTable | None = None) -> None:
         check_fits_sheet(_in_columns(table), out)
 
 
-def write_table(table: UserTable, name: str, clusters: Column, out: Path) -> None:
-    """Write the table with `clusters` as its last column, in the format that `out` names."""
+def write_table(
+    table: UserTable,
+    name: str,
+    clusters: Column,
+    out: Path,
+    profiles: Sequence[Sequence[object]] = (),
+) -> None:
+    """Write the table with `clusters` as its last column, in the format that `out` names.
+
+    A workbook gets the rows of `profiles`, the first of which is a header, as a second sheet.
+    """
     table = _in_columns(table)
     with atomic_path(out) as scratch:
         if out.suffix.lower() == ".xlsx":
-            write_xlsx(table, name, clusters, scratch)
+            write_xlsx(table, name, clusters, scratch, profiles)
         elif out.suffix.lower() == ".parquet":
             write_parquet(table, name, clusters, scratch)
         else:

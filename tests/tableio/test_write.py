@@ -8,7 +8,10 @@ import pytest
 
 from clusterbench.datasets.userfile import write_clusters
 from clusterbench.errors import InputError
-from clusterbench.tableio.write import check_output
+from clusterbench.tableio.formats.workbook import Share
+from clusterbench.tableio.options import ReadOptions
+from clusterbench.tableio.read import read_table
+from clusterbench.tableio.write import check_output, write_table
 from tests.tableio.samples import CLEAN, npy, parquet, xlsx
 
 TRICKY = 'id,kind,x\n007,NA,1.50\n008,"a, ""b""",n/a\n009,=1+1,1e3\n'
@@ -140,3 +143,26 @@ def test_a_column_of_dates_above_a_total_is_wide_enough_to_show_them(read, write
     file = read(xlsx(S=[["when", "x"], [day, 1.5], [day, 2], ["Total", 3.5]]))
     widths = dict(openpyxl.load_workbook(write(file, "o.xlsx")).active.column_dimensions)
     assert widths["A"].width > len("2024-01-31")
+
+
+PROFILES = [["Cluster", "=A1 (median)", "Share"], [1, 2.5, Share(0.25)], ["=1+1", 3, Share(1)]]
+
+
+def test_profiles_go_on_a_second_sheet_as_text_and_numbers(read, tmp_path):
+    clusters = pyarrow.chunked_array([[1, 1]])
+    write_table(read("x\n1\n2\n").table, "cluster", clusters, tmp_path / "o.xlsx", PROFILES)
+    rows, profiles = openpyxl.load_workbook(tmp_path / "o.xlsx").worksheets
+    assert list(rows.values) == [("x", "cluster"), (1, 1), (2, 1)]
+    assert list(map(list, profiles.values)) == PROFILES
+    assert profiles["B1"].data_type == profiles["A3"].data_type == "s"
+    assert profiles["C2"].number_format == "0.0%"
+
+
+def test_an_output_with_profiles_is_read_from_its_first_sheet(read, tmp_path):
+    # So few numbers would not pass for a table, if there were another sheet to choose.
+    table = read("kind,x\na,1\nb,\nc,\nd,\ne,\n", missing="drop").table
+    clusters = pyarrow.chunked_array([[1, None, None, None, None]])
+    write_table(table, "cluster", clusters, tmp_path / "o.xlsx", PROFILES)
+    again = read_table(tmp_path / "o.xlsx", ReadOptions(header=True))
+    assert (again.names, again.n_rows, again.notes) == (["kind", "x", "cluster"], 5, [])
+    assert read_table(tmp_path / "o.xlsx", ReadOptions(sheet="2")).names[0] == "Cluster"

@@ -46,6 +46,11 @@ _TIME_FORMATS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
+_PROFILE_SHEET = "Cluster profiles"
+
+
+class Share(float):
+    """A number that a sheet shows as a percentage."""
 
 
 def read_workbook(raw: bytes, options: ReadOptions) -> UserTable:
@@ -111,6 +116,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[Rows, lis
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
+    visible[1:] = [name for name in visible[1:] if name != _PROFILE_SHEET]  # We wrote that one.
     if len(visible) == 1:
         return _rows(book, visible[0]), []
     for name in visible:
@@ -167,7 +173,9 @@ def _as_written(column: Column) -> Column:
     return as_text(column)
 
 
-def write_xlsx(table: UserTable, name: str, clusters: Column, path: Path) -> None:
+def write_xlsx(
+    table: UserTable, name: str, clusters: Column, path: Path, profiles: Sequence[Sequence[object]]
+) -> None:
     columns = table.sheet_cells or [_cells(*column) for column in with_numbers(table)]
     header: list[Sequence[object]] = [] if table.header is None else [[*table.header, name]]
     rows = [*header, *zip(*columns, clusters.to_pylist(), strict=True)]
@@ -178,6 +186,8 @@ def write_xlsx(table: UserTable, name: str, clusters: Column, path: Path) -> Non
         try:
             with Workbook(archive, settings) as book:
                 _fill_sheet(book, rows, has_header=bool(header))
+                if profiles:
+                    _fill_profile_sheet(book, profiles[:_SHEET_ROWS])
         except FileCreateError as error:
             raise error.args[0] from None
     path.write_bytes(archive.getbuffer())
@@ -193,6 +203,22 @@ def _fill_sheet(book: Any, rows: Sequence[Sequence[object]], has_header: bool) -
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
             _write_cell(sheet, row, column, cell, formats)
+
+
+def _fill_profile_sheet(book: Any, rows: Sequence[Sequence[object]]) -> None:
+    """Long headings and descriptions wrap."""
+    sheet = book.add_worksheet(_PROFILE_SHEET)
+    plain = book.add_format({"text_wrap": True, "valign": "top"})
+    share = book.add_format({"num_format": "0.0%", "valign": "top"})
+    for column, below in enumerate(zip(*rows[1:], strict=True)):
+        is_prose = any(isinstance(cell, str) and " " in cell for cell in below)
+        look = share if isinstance(below[-1], Share) else plain
+        sheet.set_column(column, column, 70 if is_prose else 16, look)
+    sheet.set_row(0, None, book.add_format({"bold": True, "text_wrap": True, "bottom": 1}))
+    sheet.freeze_panes(1, 1)
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            _write_cell(sheet, row, column, cell, {})
 
 
 def _width(cells: Sequence[object]) -> int:

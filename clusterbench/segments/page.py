@@ -1,0 +1,251 @@
+"""The report on a user's table: one page, for a reader who did not run the command."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.colors import to_hex
+
+from clusterbench.files import write_text
+from clusterbench.messages import count, listed
+from clusterbench.metrics.clustering import NOISE
+from clusterbench.report.formats.html import render
+from clusterbench.report.plots.colours import COLOURS
+from clusterbench.report.plots.figure import NotedFigure, save_png
+from clusterbench.report.plots.style import styled
+from clusterbench.report.plots.text import ignoring_missing_glyphs
+from clusterbench.report.table import Cell, Table
+from clusterbench.segments import figures
+from clusterbench.segments.descriptions import describe, heading, legend, most_telling, title
+from clusterbench.segments.measures import NOTABLE, Measure, percent
+from clusterbench.segments.options import ClusterOptions
+from clusterbench.segments.preparation import Preparation
+from clusterbench.segments.profile import Profile
+from clusterbench.segments.profile_tables import (
+    main_class,
+    measure_tables,
+    sizes_table,
+    typical_tables,
+)
+
+_MOST_CLUSTERS, _MOST_COLUMNS = 60, 60
+_HEAT_LINES = 26
+
+
+class Picture(NamedTuple):
+    path: Path
+    title: str
+    notes: Sequence[str]
+
+
+Items = list[str | Table | Picture | list[Table | Picture]]
+"""A section: paragraphs, tables and pictures. Those in a list stand side by side."""
+
+
+@dataclass(frozen=True)
+class _Album:
+    """Keeps the pictures until the page embeds them."""
+
+    folder: Path
+
+    def add(self, figure: NotedFigure, caption: str, *notes: str) -> Picture:
+        save_png(figure, path := self.folder / f"{caption}.png")
+        return Picture(path, caption, notes)
+
+
+def write_report(
+    path: Path, preparation: Preparation, profile: Profile, notes: Sequence[str]
+) -> None:
+    """`notes` are those of the command: on the table, its preparation and the method."""
+    user_file, n_rows = preparation.user_file, len(profile.rows)
+    rows = count(user_file.n_rows, "row")
+    rows = rows if n_rows == user_file.n_rows else f"{n_rows:,} of {rows}"
+    with TemporaryDirectory() as folder, styled(), ignoring_missing_glyphs():
+        album, drawn = _Album(Path(folder)), figures.draw_map(profile, preparation.prepared)
+        typical = "Each is shown with its typical rows: those nearest its centre."
+        sections: dict[str, Items] = {
+            "Summary": _summary(profile),
+            "Clusters": [typical] if profile.k else [],
+            "Profiles": _profiles(profile, album),
+            "Map": _map(profile, drawn, album),
+            "Data": _data(preparation, notes),
+        }
+        page = render(
+            "segments.html",
+            title=f"{count(profile.k, 'cluster')} in {user_file.dataset.source}",
+            extent=f"{rows}, compared by {count(len(user_file.used), 'column')}.",
+            sections={name: items for name, items in sections.items() if items},
+            clusters=_clusters(profile, drawn.colours),
+            legend=_legend(profile),
+            folded=["clustered", "others", "sizes", "k"] if len(profile.names) > 1 else [],
+        )
+    write_text(path, page)
+
+
+def _summary(profile: Profile) -> Items:
+    shares = profile.shares[: profile.k]
+    lines = []
+    if profile.k > 1:
+        lines.append(
+            f"The rows were sorted into {profile.k:,} clusters of similar rows. The largest holds "
+            f"{percent(shares.max())} of them, and the smallest {percent(shares.min())}."
+        )
+    if len(profile.names) > profile.k:
+        lines.append(f"{percent(profile.shares[-1])} of the rows are noise, in no cluster.")
+    telling = [one for one in profile.clustered if np.abs(one.contrast).max() >= NOTABLE]
+    columns = list(dict.fromkeys(one.column for one in sorted(telling, key=profile.strength)[::-1]))
+    if profile.k > 1 and columns and not profile.prose:
+        *first, last = map(heading, columns[:3])
+        lines.append(
+            f"The clusters differ most in {', '.join(first)}{' and ' * bool(first)}{last}."
+        )
+    return [*filter(None, [" ".join(lines), _about_label(profile), _about_others(profile)])]
+
+
+def _about_label(profile: Profile) -> str:
+    classes = profile.label_measures
+    if not classes or profile.k < 2:
+        return ""
+    start = f"The column {heading(classes[0].column)} was not used to make the clusters."
+    if len(classes) == 1:
+        return f"{start} {_range(classes[0], profile.k)}"
+    right = profile.shares @ np.max([one.by_group for one in classes], axis=0)
+    return (
+        f"{start} Guessing it from a row's cluster is right for {percent(right)} of the rows, "
+        f"against {percent(classes[0].overall)} without the clusters."
+    )
+
+
+def _about_others(profile: Profile) -> str:
+    others = [one for one in profile.others if one.column != profile.label]
+    top = max(profile.to_show(others, len(others)), key=profile.strength, default=None)
+    if profile.k < 2 or not top or np.abs(top.contrast[: profile.k]).max() < NOTABLE:
+        return ""
+    return (
+        f"Of the {'other ' * bool(profile.label)}columns that were not used, "
+        f"{heading(top.column)} differs most by cluster. {_range(top, profile.k)}"
+    )
+
+
+def _range(measure: Measure, k: int) -> str:
+    subject = f"The {'share with' if measure.is_share else 'median of'} {title(measure)}"
+    ends = np.nanargmin(measure.by_group[:k]), np.nanargmax(measure.by_group[:k])
+    low, high = (measure.write(measure.by_group[cluster]) for cluster in ends)
+    if low == high:
+        return f"{subject} is {low} in each."
+    return (
+        f"{subject} runs from {low} in cluster {ends[0] + 1} to {high} in cluster {ends[1] + 1}; "
+        f"overall it is {measure.write(measure.overall)}."
+    )
+
+
+def _clusters(profile: Profile, colours: Sequence[str]) -> list[dict[str, object]]:
+    """What the page says of each of the largest clusters, and of any noise."""
+    descriptions, typical = describe(profile), typical_tables(profile, most_columns=7, length=300)
+    clusters: list[dict[str, object]] = []
+    for group in [*range(min(profile.k, _MOST_CLUSTERS)), *range(profile.k, len(profile.names))]:
+        is_noise, share = group == profile.k, profile.shares[group]
+        size, label, label_share = count(profile.groups.sizes[group], "row"), "", ""
+        facts = f"{size}, {percent(share)} of all."
+        if profile.label_measures:
+            main = main_class(profile, group)
+            label, label_share = f"{title(main)}:", percent(main.by_group[group])
+            facts += f" {label} {label_share}, against {percent(main.overall)} overall."
+        clusters.append(
+            {
+                "name": profile.names[group],
+                "colour": to_hex(COLOURS[NOISE]) if is_noise else colours[group],
+                "size": size,
+                "share": percent(share),
+                "bar": 100 * share / profile.shares.max(),
+                "description": descriptions[group][0].upper() + descriptions[group][1:],
+                "label": label,
+                "label_share": label_share,
+                "facts": facts,
+                "typical": None if is_noise else typical[group],
+            }
+        )
+    return clusters
+
+
+def _legend(profile: Profile) -> list[str]:
+    more = f"These are the {_MOST_CLUSTERS} largest of {profile.k:,} clusters."
+    return [more] * (profile.k > _MOST_CLUSTERS) + legend(profile)
+
+
+def _profiles(profile: Profile, album: _Album) -> Items:
+    telling = set(most_telling(profile, _HEAT_LINES))
+    blocks: dict[str, Sequence[Measure]] = {
+        "Clustered on": [one for one in profile.clustered if one in telling],
+        "Not clustered on": profile.to_show(profile.others, _HEAT_LINES // 2),
+    }
+    blocks = {name: measures for name, measures in blocks.items() if measures}
+    items: Items = []
+    if blocks and len(profile.names) > 1:
+        notes = [
+            "Red is higher than in the other rows and blue is lower; the deeper the colour, the "
+            "larger the difference. Numbers are medians in the table's own units, and percentages "
+            "are shares of a cluster's rows."
+        ]
+        drawn = {one.column for measures in blocks.values() for one in measures}
+        if len(drawn) < len(profile.rows.columns) - len(profile.texts):
+            notes.append("Only the columns that differ most are drawn.")
+        heat_map = figures.draw_heat_map(profile, blocks, _MOST_CLUSTERS)
+        items.append(album.add(heat_map, "How the clusters differ", *notes))
+    tables = [*measure_tables(profile), replace(sizes_table(profile, False), title="Sizes")]
+    return [*items, *(replace(table, title=f"Table: {table.title.lower()}") for table in tables)]
+
+
+def _map(profile: Profile, drawn: figures.Map, album: _Album) -> Items:
+    notes = ["Each dot is a row, and each number stands on its cluster's centre."]
+    if len(drawn.rows) < len(profile.rows):
+        notes.append(f"The dots are a sample of {len(drawn.rows):,} rows.")
+    if len(profile.names) > profile.k:
+        notes.append("The grey dots are noise.")
+    if drawn.explained is not None:
+        notes.append(
+            "The axes are the first two principal components, which show "
+            f"{percent(drawn.explained.sum().round(9))} of the variation between rows. Clusters "
+            "that overlap here may lie apart in the rest."
+        )
+    pictures: list[Table | Picture] = [
+        album.add(drawn.figure, "Where the clusters lie", " ".join(notes))
+    ]
+    if loadings := figures.draw_loadings(profile, drawn):
+        note = (
+            "The loadings: each column's rank correlation with the axis. A long bar to the right "
+            "means that the column rises along the axis, and one to the left that it falls."
+        )
+        pictures.append(album.add(loadings, "What the axes stand for", note))
+    return [pictures]
+
+
+def _data(preparation: Preparation, notes: Sequence[str]) -> Items:
+    """Of a wide table, the columns that were treated alike share a line."""
+    alike = defaultdict(list)
+    for each in preparation.treatments:
+        is_own_line = len(preparation.treatments) <= _MOST_COLUMNS
+        alike[each.phrase, each.name * is_own_line].append(heading(each.name))
+    rows = [
+        [Cell(listed(names, 12)), Cell(_with_flags(done))] for (done, _), names in alike.items()
+    ]
+    in_table = set(preparation.user_file.account()) - set(preparation.user_file.notes)
+    rest = [_with_flags(note) for note in notes if note not in in_table]
+    return [
+        Table("columns", "What was done to each column", ["Column", "What was done"], rows, rest)
+    ]
+
+
+def _with_flags(text: str) -> str:
+    """The library's sentences name its keywords, which are plainer as the command spells them."""
+    keywords = "|".join(ClusterOptions.model_fields)
+    return re.sub(rf"`({keywords})(?:=True)?`", lambda m: _flag(m[1]), text)
+
+
+def _flag(keyword: str) -> str:
+    return "-k" if keyword == "k" else "--" + keyword.replace("_", "-")

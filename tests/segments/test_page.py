@@ -1,0 +1,94 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterbench.segments import figures
+from clusterbench.segments.options import PrepareOptions
+from clusterbench.segments.page import write_report
+from clusterbench.segments.preparation import prepare_table
+from clusterbench.segments.profile import profile_of
+from tests.segments.made import profiled, shop
+
+
+@pytest.fixture
+def report(tmp_path):
+    def report(rows, numbers, **options):
+        rows.to_csv(file := tmp_path / "shop.csv", index=False)
+        preparation = prepare_table(file, PrepareOptions(**options))
+        profile = profile_of(preparation, np.asarray(numbers))
+        write_report(tmp_path / "report.html", preparation, profile, preparation.notes)
+        return (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    return report
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.split("<body>")[1])).split())
+
+
+def test_the_page_leads_with_a_summary_and_needs_no_other_file(report):
+    rows, numbers = shop()
+    page = report(rows, numbers, label="churn")
+    churn, text = (rows.churn == "Yes").groupby(numbers).mean(), words(page)
+    assert text.startswith("3 clusters in shop.csv 100 rows, compared by 3 columns.")
+    assert "The largest holds 50% of them, and the smallest 20%." in text
+    assert f"to {churn[1]:.0%} in cluster 1" in text
+    assert "called on day" in text and "churn left out: it holds the classes (--label)" in text
+    assert [source[:22] for source in re.findall('src="(.*?)"', page)] == [
+        "data:image/png;base64,"
+    ] * 3
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
+
+
+def test_users_text_stays_text(report):
+    rows, numbers = shop()
+    names = {"visits": "<b>x</b>", "spend": r"$\x$", "age": "年龄", "plan": "=1+1" + "long" * 500}
+    rows = rows.assign(remark="<script>" + rows.remark, churn=rows.churn + '"><i>')
+    page = report(rows.rename(columns=names), numbers, label="churn")
+    assert "<b>" not in page and "<i>" not in page and page.count("<script>") == 1
+    assert all(name[:10] in words(page) for name in names.values())
+
+
+@pytest.mark.parametrize(
+    ("numbers", "expected"),
+    [
+        ([1] * 100, "All of the rows"),
+        ([-1] * 100, "100% of the rows are noise"),
+        ([1] * 90 + [-1] * 10, "10% of the rows are noise"),
+        (range(1, 101), "These are the 60 largest of 100 clusters."),
+    ],
+)
+def test_any_number_of_clusters(report, numbers, expected):
+    assert expected in words(report(shop()[0], numbers, label="churn"))
+
+
+def test_ids_and_dates_are_not_profiled_even_if_dropped(tmp_path):
+    rows = shop()[0].assign(customer_id=np.arange(100) * 7, day=["2024-01-02", "2024-01-03"] * 50)
+    rows.to_csv(file := tmp_path / "shop.csv", index=False)
+    preparation = prepare_table(file, PrepareOptions(drop=["customer_id", "age"]))
+    profile = profile_of(preparation, shop()[1])
+    assert profile.texts == ["id", "remark", "customer_id", "day"]
+    assert "age" in [one.name for one in profile.others]
+    assert profile.place(0) == "line 2"
+
+
+def test_the_loadings_name_the_columns_that_go_with_each_axis():
+    a, b = np.random.default_rng(0).normal(size=(2, 500))
+    rows = pd.DataFrame({"up": 9 * a, "down": -5 * a, "across": b})
+    profile, prepared = profiled(rows, 1 + (a > 0))
+    first, second = figures.draw_loadings(profile, figures.draw_map(profile, prepared)).axes
+    for axes, expected in (first, {"up": 1, "down": -1}), (second, {"across": 1}):
+        names = [label.get_text() for label in axes.get_yticklabels()]
+        bars = dict(zip(names, [bar.get_width() for bar in axes.patches], strict=True))
+        assert bars == pytest.approx(expected, abs=0.01)
+
+
+def test_the_map_of_a_large_table_is_a_sample_with_every_cluster():
+    numbers = np.r_[np.ones(50_000, int), 2]
+    profile, prepared = profiled(pd.DataFrame({"x": np.arange(50_001.0)}), numbers)
+    drawn = figures.draw_map(profile, prepared)
+    assert len(drawn.rows) <= 10_001 and 50_000 in drawn.rows
+    assert drawn.figure.axes[0].get_xlabel() == "x"
