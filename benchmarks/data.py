@@ -106,9 +106,10 @@ def table(rows: int, spread: float = 1.0) -> pd.DataFrame:
 
 def estimator(name: str, k: int) -> Any:
     """A built-in algorithm, by its name in configs."""
-    model = getattr(clusterbench, BUILTINS[name].class_name)(k)
-    seed = {"random_state": 0} if "random_state" in model.get_params() else {}
-    return model.set_params(**{**seed, **BUILTINS[name].params})
+    model = getattr(clusterbench, BUILTINS[name].class_name)()
+    usual = {"n_clusters": k, "random_state": 0}
+    usual = {key: value for key, value in usual.items() if key in model.get_params()}
+    return model.set_params(**{**usual, **BUILTINS[name].params})
 
 
 def same_clusters(ours: np.ndarray, theirs: np.ndarray) -> bool:

@@ -18,6 +18,7 @@ from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 LINEAR = "needs 10×"
 LLOYD = "needs 10× a pass"
 ALL_PAIRS = "needs 100× the time"
+ON_A_TREE = ["pyramid", "hdbscan"]
 QUADRATIC = ["dissimilarity", "cao-stand-in", *LINKAGES]
 
 
@@ -53,7 +54,7 @@ def _algorithms():
 
     for name in BUILTINS:
         size, needs = (1000, ALL_PAIRS) if name in QUADRATIC else (10_000, LLOYD)
-        needs = "needs n log n, in few features" if name == "pyramid" else needs
+        needs = "needs n log n, in few features" if name in ON_A_TREE else needs
         _grow(name, size, "rows", needs, partial(fit, name, 10, partial(blobs, features=8, k=10)))
     # The worst cases: merged nodes become hubs, and τ falls all the way.
     for k in (1, 3, 10, 50):
@@ -128,7 +129,7 @@ def _reports(folder):
 def _refusals():
     """What may compare all pairs must refuse a large table quickly."""
     X = uniform(500_000, 64)
-    calls = {name: partial(estimator(name, 10).fit, X) for name in ["pyramid", *QUADRATIC]}
+    calls = {name: partial(estimator(name, 10).fit, X) for name in ON_A_TREE + QUADRATIC}
     calls["silhouette"] = partial(metrics.score, "silhouette", X, np.arange(len(X)) % 10, None)
 
     def refusal(call):

@@ -12,6 +12,7 @@ _MODULE_OF = {
     "Results": "api.results",
     "cluster": "api.cluster",
     "Segments": "segments.segments",
+    "HDBSCAN": "algorithms.hdbscan",
     "KMeans": "algorithms.kmeans",
     "PIFKMeans": "algorithms.pifkm",
     "GraphPyramid": "algorithms.pyramid",

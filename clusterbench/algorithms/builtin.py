@@ -25,6 +25,7 @@ BUILTINS = {
     ),
     "pifkm": Builtin("PIFKMeans", "PIFKM+−: k-means, then local split-and-remove moves"),
     "split-merge": Builtin("SplitMergeKMeans", "Our search for the lowest k-means cost"),
+    "hdbscan": Builtin("HDBSCAN", "HDBSCAN: dense clusters and noise; it finds k by itself"),
     "pyramid": Builtin("GraphPyramid", "Merges along a spanning tree, level by level"),
     "dissimilarity": Builtin(
         "DissimilarityKMeans", "k-means from dense neighbourhoods, without the outliers"
@@ -59,7 +60,6 @@ SHORT_NAMES = {
     "bisecting-kmeans": "sklearn.cluster.BisectingKMeans",
     "dbscan": "sklearn.cluster.DBSCAN",
     "gmm": "sklearn.mixture.GaussianMixture",
-    "hdbscan": "sklearn.cluster.HDBSCAN",
     "mean-shift": "sklearn.cluster.MeanShift",
     "minibatch-kmeans": "sklearn.cluster.MiniBatchKMeans",
     "optics": "sklearn.cluster.OPTICS",

@@ -1,4 +1,7 @@
-"""What every estimator owes its user on hard input. A new one joins `ESTIMATORS`."""
+"""What every estimator owes its user on hard input. A new one joins `ESTIMATORS`.
+
+HDBSCAN takes no k, so it meets these inputs in its own tests.
+"""
 
 import numpy as np
 import pandas as pd

@@ -27,6 +27,16 @@ class Edges(NamedTuple):
         places = which.nonzero()[0] if which.dtype == np.bool_ else which.astype(np.intp)
         return Edges(self.squared.take(places), self.one.take(places), self.other.take(places))
 
+    def lightest_first(self) -> "Edges":
+        order = self.squared.argsort()
+        # Sorting by several keys is slow, so only the edges that tie are.
+        steps = np.diff(self.squared.take(order), prepend=-1, append=-1)
+        tied = np.flatnonzero((steps[:-1] == 0) | (steps[1:] == 0))
+        squared, one, other = self.take(order[tied])
+        rank = np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other)
+        order[tied] = order[tied][np.lexsort((rank, squared))]
+        return self.take(order)
+
     def renamed(self, names: np.ndarray) -> "Edges":
         return Edges(self.squared, names.take(self.one), names.take(self.other))
 
