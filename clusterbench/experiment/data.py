@@ -220,7 +220,6 @@ def _check_fit_for_use(
     for entry, metric in experiment.selecting.items():
         if metric.needs_classes and not data.n_classes:
             raise InputError(f"has no classes, so {entry} cannot select by {metric.name!r}")
-    selecting = {metric.name: metric for metric in experiment.selecting.values()}
-    for name, metric in (experiment.metrics | selecting).items():
+    for name, metric in experiment.all_metrics.items():
         if (limit := metric.max_rows) and rows > limit:
             raise InputError(f"has {rows:,} rows; the limit of the metric {name!r} is {limit:,}")

@@ -1,15 +1,22 @@
-"""A config's `metrics`, resolved to built-in ones and to the user's own functions."""
+"""The user's own metrics: finding their functions, and computing each in a process of its own."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from hashlib import sha256
+
+import numpy as np
+from joblib import cpu_count
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.code.code import Code
+from clusterbench.experiment.code.reads import current_digest
 from clusterbench.experiment.config.metric_entry import MetricSpec
-from clusterbench.experiment.config.problems import Problems
-from clusterbench.experiment.config.schema import Config
-from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
-from clusterbench.metrics import METRICS, Clustering, Metric
+from clusterbench.experiment.execution.process import Process, ProcessLostError
+from clusterbench.experiment.store import Store
+from clusterbench.metrics import Clustering, Metric
+from clusterbench.metrics.clustering import NoiseRule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,21 +26,12 @@ class OwnMetric(Metric):
     code: Code
 
 
-def resolve_metrics(config: Config, folder: Path, problems: Problems) -> dict[str, Metric]:
-    inspected = inspect_classes([spec.use for spec in config.metrics if spec.use], folder)
-    metrics = {}
-    for index, spec in enumerate(config.metrics):
-        with problems.at("metrics", index, "use"):
-            metrics[spec.name] = (
-                _own_metric(spec, inspected[spec.use], config) if spec.use else METRICS[spec.name]
-            )
-    return metrics
+class MetricError(Exception):
+    """Its text gives the cause and, if there is one, the place in the user's code."""
 
 
-def _own_metric(spec: MetricSpec, inspected: Inspected, config: Config) -> OwnMetric:
-    if isinstance(inspected, str):
-        raise InputError(inspected)
-    code, interface = inspected
+def own_metric(spec: MetricSpec, code: Code, noise_rule: NoiseRule) -> OwnMetric:
+    interface = code.interface
     if not interface.is_function or len(interface.parameters) < 2 or len(interface.required) > 2:
         raise InputError(
             f"a metric is a function f(classes, labels) or f(X, labels), "
@@ -45,10 +43,55 @@ def _own_metric(spec: MetricSpec, inspected: Inspected, config: Config) -> OwnMe
         _never_here,
         higher_is_better=None if spec.best == "neither" else spec.best == "highest",
         needs_classes=interface.parameters[0] != "X",
-        noise="as given" if config.noise == "group" else "by rule",
+        noise="as given" if noise_rule == "group" else "by rule",
         code=code,
     )
 
 
 def _never_here(_: Clustering) -> float:
     raise RuntimeError("a user's metric is computed by `OwnScores`, in a process of its own")
+
+
+class OwnScores:
+    """A failure is never stored, so the next command tries again."""
+
+    def __init__(self, store: Store, timeout: float | None) -> None:
+        self._store, self._timeout = store, timeout
+        self._processes: dict[Code, Process] = defaultdict(lambda: Process(cpu_count()))
+        self._reads: dict[Code, dict[str, str]] = defaultdict(dict)
+        """All that each has read so far: it may have kept what it read for an earlier score."""
+        self._current_digest = cache(current_digest)
+
+    def compute(self, metric: OwnMetric, clustering: Clustering, data_digest: str) -> float:
+        first, labels = clustering.features, clustering.labels_by_rule.astype(np.intp)
+        if metric.needs_classes:
+            if not (rows := clustering.has_class).any():
+                return math.nan
+            first, labels = np.asarray(clustering.classes)[rows], labels[rows]
+            data_digest = sha256(first.data).hexdigest()
+        code = metric.code
+        key = sha256(f"{code.digest} {data_digest}".encode() + labels.tobytes()).hexdigest()[:32]
+        if kept := self._store.recall("own scores", key):
+            score, reads = kept
+            if all(self._current_digest(name, code) == reads[name] for name in reads):
+                return float(score)
+        score = self._call(code, first, labels)
+        self._store.remember("own scores", key, [score, self._reads[code]])
+        return score
+
+    def close(self) -> None:
+        for process in self._processes.values():
+            process.close()
+
+    def _call(self, code: Code, first: np.ndarray, labels: np.ndarray) -> float:
+        self._processes[code].send("score", code, first, labels)
+        try:
+            answer, reads = self._processes[code].receive(self._timeout)
+        except ProcessLostError as loss:
+            self._processes.pop(code).close()
+            raise MetricError(str(loss)) from None
+        if reads:
+            self._reads[code] = {**reads.new, **self._reads[code]}
+        if isinstance(answer, str):
+            raise MetricError(answer)
+        return answer

@@ -52,7 +52,8 @@ class Plan:
         """The user's files that the experiment reads, which no output may replace."""
         experiment = self.experiment
         data = [experiment.folder / file for one in experiment.datasets for file in one.spec.files]
-        data += experiment.config.style.files
+        if style := experiment.config.style.matplotlib:
+            data.append(Path(style))
         codes = {algorithm.code for algorithm in experiment.algorithms}
         codes |= {one.code for one in experiment.metrics.values() if isinstance(one, OwnMetric)}
         sources = [Path(one.path) for code in codes for one in code.sources.values() if one.path]
@@ -77,9 +78,9 @@ def make_run(case: Case, algorithm: Algorithm, k: int | None, seed: int | None, 
     if not case.data:
         return Run(case, algorithm, k, seed, None)
     arguments = algorithm.arguments(k, seed)
-    if algorithm.precomputed:
+    if algorithm.spec.precomputed:
         values = {**arguments, "dataset": case.name, "data_seed": case.data_seed}
-        arguments = {"file": fill(algorithm.precomputed, values)}
+        arguments = {"file": fill(algorithm.spec.precomputed, values)}
     identity = json.dumps([case.digest, code, arguments], sort_keys=True)
     key = sha256(identity.encode()).hexdigest()[:32]
     group = f"{case.digest} {k} {algorithm.name}"

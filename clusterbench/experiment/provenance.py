@@ -41,9 +41,9 @@ def provenance(cache: Cache) -> dict[str, str]:
 
 def _description(algorithm: Algorithm, experiment: Experiment) -> list[str]:
     """Its call, its calls on single data sets, and the packages that its code comes from."""
-    if algorithm.per_dataset:
+    if algorithm.spec.per_dataset:
         algorithm = next(one for one in experiment.algorithms if one.name == algorithm.name)
-    calls = [f"on {name}, {algorithm.on(name).call}" for name in algorithm.per_dataset]
+    calls = [f"on {name}, {algorithm.on(name).call}" for name in algorithm.spec.per_dataset]
     return [algorithm.call, *calls, *_packages(algorithm.code)]
 
 

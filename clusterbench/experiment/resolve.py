@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from clusterbench.algorithms.builtin import BUILTINS, SHORT_NAMES
-from clusterbench.errors import InputError, unknown_name
+from clusterbench.errors import unknown_name
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.interface import Interface, callable_in
@@ -23,7 +23,7 @@ from clusterbench.experiment.code.reads import digest_of_file
 from clusterbench.experiment.config.algorithm_entry import AlgorithmSpec
 from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.experiment.config.templates import fill, placeholders
-from clusterbench.experiment.execution.inspection import Inspected, inspect_classes
+from clusterbench.experiment.execution.inspection import inspect_classes
 from clusterbench.messages import say
 
 MAX_GRID = 1_000
@@ -35,52 +35,35 @@ SEED_NAMES = ("random_state", "seed", "random_seed", "rng")
 
 def resolve_all(
     specs: Sequence[AlgorithmSpec], folder: Path, problems: Problems
-) -> dict[str, list[Algorithm]]:
-    """By entry, one algorithm for each combination in its grid."""
-    inspected = inspect_classes(
-        [_class_path(spec) for spec in specs if not spec.is_external], folder
-    )
-    families = {}
+) -> list[Algorithm]:
+    """One algorithm for each combination in each entry's grid."""
+    code_of = inspect_classes([_class_path(spec) for spec in specs if not spec.is_external], folder)
+    algorithms = []
     modules: dict[str, str] = {}
     for index, spec in enumerate(specs):
         with problems.at("algorithms", index):
-            code, interface = (
-                _external(spec, folder.resolve())
-                if spec.is_external
-                else _usable(inspected[_class_path(spec)])
-            )
+            code = _external(spec, folder) if spec.is_external else code_of(_class_path(spec))
             # Equal files under two names may each read a file of their own name.
             if modules.setdefault(code.digest, code.module) != code.module:
                 code = replace(code, place=f"{code.place}/{code.module}")
-            families[spec.title] = _expand_grid(spec, _with_depends(code, spec.depends), interface)
-            _say_what_it_gets(spec, families[spec.title][0], interface)
-    return families
+            algorithms += _expand_grid(spec, _with_depends(code, spec.depends))
+            if not spec.is_external:
+                _say_what_it_gets(algorithms[-1])
+    return algorithms
 
 
 def resolve_one(spec: AlgorithmSpec, folder: Path) -> Algorithm:
     """The same for a single entry without a grid. It prints nothing."""
-    (inspected,) = inspect_classes([_class_path(spec)], folder).values()
-    (algorithm,) = _expand_grid(spec, *_usable(inspected))
-    return algorithm
+    code_of = inspect_classes([_class_path(spec)], folder)
+    return _expand_grid(spec, code_of(_class_path(spec)))[0]
 
 
-def _usable(inspected: Inspected) -> tuple[Code, Interface]:
-    if isinstance(inspected, str):
-        raise InputError(inspected)
-    code, interface = inspected
-    if interface.is_function:  # Its first parameter takes the data.
-        names, required = interface.parameters[1:], interface.required[1:]
-        interface = interface._replace(parameters=names, required=required)
-    return code, interface
-
-
-def _external(spec: AlgorithmSpec, folder: Path) -> tuple[Code, Interface]:
+def _external(spec: AlgorithmSpec, folder: Path) -> Code:
     """A command or a file of labels takes the parameters that its placeholders name."""
     key = "command" if spec.command else "precomputed"
     ours = {"data", "labels", "time"} if spec.command else {"dataset", "data_seed"}
     names = placeholders(*spec.command, spec.precomputed or "")
-    own = {name for params in spec.per_dataset.values() for name in params}
-    known = {*ours, "k", "seed", *spec.params, *spec.grid, *own}
+    known = ours.union(["k", "seed"], spec.params, spec.grid, *spec.per_dataset.values())
     for name in sorted(names - known):
         problem = unknown_name("placeholder", name, known)
         raise ProblemAt((key,), f"{problem} Double the braces to pass them on.")
@@ -90,8 +73,8 @@ def _external(spec: AlgorithmSpec, folder: Path) -> tuple[Code, Interface]:
     is_on_path = spec.command and Path(spec.command[0]).name == spec.command[0]
     if is_on_path and (program := shutil.which(spec.command[0])):
         reads["program:"] = digest_of_file(Path(program))
-    code = Code("", key, folder, {}, reads=reads, command=spec.command)
-    return code, Interface(sorted(names - ours), sorted(names - ours), takes_any=False)
+    interface = Interface(sorted(names - ours), sorted(names - ours), takes_any=False)
+    return Code("", key, folder.resolve(), interface, reads=reads, command=spec.command)
 
 
 def _files_in(spec: AlgorithmSpec, folder: Path) -> set[str]:
@@ -134,48 +117,35 @@ def _with_depends(code: Code, names: Sequence[str]) -> Code:
     return replace(code, reads=reads, environment=environment)
 
 
-def _expand_grid(spec: AlgorithmSpec, code: Code, interface: Interface) -> list[Algorithm]:
+def _expand_grid(spec: AlgorithmSpec, code: Code) -> list[Algorithm]:
+    interface = code.interface.without_data
     by_dataset = [(("per_dataset", name), params) for name, params in spec.per_dataset.items()]
     for place, names in (("params",), spec.params), (("grid",), spec.grid), *by_dataset:
         for name in names:
             _require_parameter(name, interface, (*place, name))
-    k_name = _parameter_for("k_parameter", spec, K_NAMES, interface)
-    seed_name = _parameter_for("seed_parameter", spec, SEED_NAMES, interface)
+    k_parameter = _parameter_for("k_parameter", spec, K_NAMES, interface)
+    seed_parameter = _parameter_for("seed_parameter", spec, SEED_NAMES, interface)
 
     builtin = None if spec.is_external else BUILTINS.get(spec.target)
+    note = spec.note or (builtin.note if builtin else "")
     algorithms = []
-    for choice in _settings(spec):
-        params = {**(builtin.params if builtin else {}), **spec.params, **choice}
-        suffix = ", ".join(f"{name}={value}" for name, value in choice.items())
-        algorithm = Algorithm(
-            name=f"{spec.title} ({suffix})" if choice else spec.title,
-            code=code,
-            params=params,
-            k_name=None if k_name in params else k_name,
-            seed_name=None if seed_name in params else seed_name,
-            note=spec.note or (builtin.note if builtin else ""),
-            entry=spec.title,
-            setting=choice,
-            select=spec.select,
-            per_dataset=spec.per_dataset,
-            required=interface.required,
-            precomputed=spec.precomputed,
-        )
+    for setting in _settings(spec):
+        params = {**(builtin.params if builtin else {}), **spec.params, **setting}
+        algorithm = Algorithm(spec, code, setting, params, k_parameter, seed_parameter, note)
         for dataset in spec.per_dataset:
-            _check_arguments(algorithm.on(dataset), interface, ("per_dataset", dataset))
-        _check_arguments(algorithm, interface, ("params",))
+            _check_arguments(algorithm.on(dataset), ("per_dataset", dataset))
+        _check_arguments(algorithm, ("params",))
         algorithms.append(algorithm)
     return algorithms
 
 
-def _say_what_it_gets(spec: AlgorithmSpec, algorithm: Algorithm, interface: Interface) -> None:
-    if spec.is_external:
-        return
-    if not _parameter_for("k_parameter", spec, K_NAMES, interface):
-        say(f"{spec.title} takes no k, so it finds its own number of clusters.")
+def _say_what_it_gets(algorithm: Algorithm) -> None:
+    title = algorithm.spec.title
+    if not algorithm.k_parameter:
+        say(f"{title} takes no k, so it finds its own number of clusters.")
     elif algorithm.code.is_plugin and algorithm.k_name:
         seed = f"the seed as {algorithm.seed_name!r}" if algorithm.seed_name else "no seed"
-        say(f"{spec.title} gets the number of clusters as {algorithm.k_name!r}, and {seed}.")
+        say(f"{title} gets the number of clusters as {algorithm.k_name!r}, and {seed}.")
 
 
 def _parameter_for(
@@ -195,24 +165,21 @@ def _require_parameter(name: str, interface: Interface, place: tuple[str, ...]) 
         raise ProblemAt(place, unknown_name("parameter", name, interface.parameters))
 
 
-def _check_arguments(algorithm: Algorithm, interface: Interface, place: tuple[str, ...]) -> None:
+def _check_arguments(algorithm: Algorithm, place: tuple[str, ...]) -> None:
     """Find now what would otherwise fail every fit. A plug-in's values are left to its fits."""
     code, arguments = algorithm.code, algorithm.arguments(k=2, seed=0)
+    given = set(arguments).union(*algorithm.spec.per_dataset.values())
     try:
-        for name in interface.required:
-            if name not in arguments and not any(
-                name in one for one in algorithm.per_dataset.values()
-            ):
+        for name in code.interface.without_data.required:
+            if name not in given:
                 raise TypeError(f"missing a required argument: {name!r}")
         if code.package == OURS:
             callable_in(code.module, code.class_name)(**arguments).check_params()
-        elif not code.is_plugin and not interface.is_function:
+        elif not code.is_plugin and not code.interface.is_function:
             _check_with_scikit_learn(callable_in(code.module, code.class_name)(**arguments))
     except Exception as error:
-        problem = (
-            f"{code.class_name if code.module else algorithm.entry} rejects its parameters: {error}"
-        )
-        raise ProblemAt(place, problem) from None
+        name = code.class_name if code.module else algorithm.spec.title
+        raise ProblemAt(place, f"{name} rejects its parameters: {error}") from None
 
 
 def _check_with_scikit_learn(estimator: Any) -> None:

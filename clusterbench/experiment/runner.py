@@ -32,7 +32,7 @@ def fit_missing(cache: Cache, executor: Executor, fresh: bool) -> None:
     say(f"{name}: {workload(plan, missing)}")
     if missing:
         _fit(missing, cache, executor)
-    if plan.experiment.measures_memory:
+    if "memory" in plan.experiment.all_metrics:
         _measure_memory(cache, executor, fresh)
     if kept := len(cache.failed_refits):
         say(f"{name}: {count(kept, 'refit')} failed; a run without --fresh uses the earlier fits.")
@@ -64,7 +64,9 @@ def _fit(fits: Sequence[Fit], cache: Cache, executor: Executor) -> None:
 def _measure_memory(cache: Cache, executor: Executor, fresh: bool) -> None:
     """In fits of their own, since measuring slows them. The stored labels and times stay."""
     plan = cache.plan
-    keys = {run.fit.key: None for run in plan.runs if run.fit and not run.algorithm.precomputed}
+    keys = {
+        run.fit.key: None for run in plan.runs if run.fit and not run.algorithm.spec.precomputed
+    }
     fits = [
         plan.fits[key]._replace(for_memory=True)
         for key in keys
@@ -80,7 +82,7 @@ def _outcomes(
     fits: Sequence[Fit], plan: Plan, executor: Executor
 ) -> Iterator[list[tuple[str, Outcome]]]:
     inputs: Mapping[str, Any] = plan.inputs
-    given = {run.fit.key: run for run in plan.runs if run.fit and run.algorithm.precomputed}
+    given = {run.fit.key: run for run in plan.runs if run.fit and run.algorithm.spec.precomputed}
     yield [(fit.key, read_precomputed(given[fit.key])) for fit in fits if fit.key in given]
     if fits := [fit for fit in fits if fit.key not in given]:
         executor.prepare(inputs, plan.experiment.config.timeout)
@@ -144,7 +146,8 @@ def as_last_fitted(plan: Plan, store: Store) -> Cache:
 def _algorithm_as_fitted(runs: list[Run], code: str, store: Store) -> Algorithm:
     """The earlier code may have got no seed, or neither seed nor k. Find which was stored."""
     now = runs[0].algorithm
-    for then in now, replace(now, seed_name=None), replace(now, seed_name=None, k_name=None):
+    unseeded = replace(now, seed_parameter=None)
+    for then in now, unseeded, replace(unseeded, k_parameter=None):
         if (fit := _rekeyed(runs[0], then, code).fit) and store.starting_with(fit.key):
             return then
     return now

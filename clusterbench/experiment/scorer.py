@@ -10,8 +10,7 @@ from typing import NamedTuple
 from clusterbench.experiment.code.packages import source_digest
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.own_metric import OwnMetric
-from clusterbench.experiment.own_scores import MetricError, OwnScores
+from clusterbench.experiment.own_metric import MetricError, OwnMetric, OwnScores
 from clusterbench.experiment.scored_runs import metric_failed
 from clusterbench.experiment.store import Store
 from clusterbench.metrics import Clustering, Metric

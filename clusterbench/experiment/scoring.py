@@ -9,11 +9,10 @@ import pandas as pd
 from clusterbench.errors import UnavailableError
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import Experiment
-from clusterbench.experiment.config.references import reported_name
-from clusterbench.experiment.config.templates import placeholders
+from clusterbench.experiment.config.templates import assignments, placeholders
 from clusterbench.experiment.data import Case
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.own_scores import OwnScores
+from clusterbench.experiment.own_metric import OwnScores
 from clusterbench.experiment.plan import Run
 from clusterbench.experiment.provenance import provenance
 from clusterbench.experiment.scored_runs import (
@@ -31,25 +30,25 @@ from clusterbench.experiment.scorer import COUNTS, Scorer
 def score_runs(cache: Cache) -> ScoredRuns:
     plan, store = cache.plan, cache.store
     experiment, config = plan.experiment, plan.experiment.config
-    selecting = {one.name: one for one in experiment.selecting.values()}
-    score_names = [*(experiment.metrics | selecting), *COUNTS]
+    algorithms = experiment.algorithms
+    score_names = [*experiment.all_metrics, *COUNTS]
     own_scores = OwnScores(store, config.timeout)
 
     @functools.cache
     def scorer(case: Case, select: str | None) -> Scorer:
         """A metric that only selects may be slow, so just the runs that need it get it."""
-        metrics = experiment.metrics | ({select: selecting[select]} if select else {})
+        metrics = experiment.metrics | ({select: experiment.all_metrics[select]} if select else {})
         return Scorer(case, metrics, config.noise, store, own_scores)
 
     rows = []
     with closing(own_scores):
         for run in plan.runs:
             outcome = _outcome(run, cache)
-            if run.fit and outcome.status == OK and experiment.measures_memory:
+            if run.fit and outcome.status == OK and "memory" in score_names:
                 outcome = _with_memory(outcome, cache.memory(run.fit.key))
             identity = (run.case.name, run.algorithm.name, run.k, run.seed, run.case.data_seed)
             k = run.k if run.algorithm.k_name else None
-            values, failures = scorer(run.case, run.algorithm.select).score(outcome, k)
+            values, failures = scorer(run.case, run.algorithm.spec.select).score(outcome, k)
             scores = [values.get(name, np.nan) for name in score_names]
             remarks = (outcome.timing, outcome.serial, failures or outcome.message)
             rows.append((*identity, outcome.status, *scores, *remarks))
@@ -79,21 +78,16 @@ def score_runs(cache: Cache) -> ScoredRuns:
         tables=config.tables,
         plots=config.plots,
         style=config.style,
-        grids={one.name: (one.entry, one.setting) for one in experiment.algorithms if one.setting},
+        grids={one.name: (one.spec.title, one.setting) for one in algorithms if one.setting},
         best_of=config.best_of,
-        notes={reported_name(one): one.note for one in experiment.algorithms if one.note},
+        notes={one.reported_name: one.note for one in algorithms if one.note},
         control=config.control or "",
         provenance=provenance(cache),
         noise_rule=config.noise,
-        methods={
-            reported_name(one): spec.target
-            for one in experiment.algorithms
-            for spec in config.algorithms
-            if spec.title == one.entry and not spec.is_external
-        },
+        methods={one.reported_name: one.spec.target for one in algorithms if one.code.module},
         timed_whole={
-            reported_name(one)
-            for one in experiment.algorithms
+            one.reported_name
+            for one in algorithms
             if one.code.command and "time" not in placeholders(*one.code.command)
         },
         tuned=_tuned(experiment),
@@ -127,7 +121,6 @@ def _with_memory(outcome: Outcome, memory: int | str | None) -> Outcome:
 def _tuned(experiment: Experiment) -> dict[str, Tuning]:
     tuned = {entry: Tuning(metric, {}) for entry, metric in experiment.selecting.items()}
     for one in experiment.algorithms:
-        if one.select:
-            values = (f"{name}={value}" for name, value in one.setting.items())
-            tuned[one.entry].settings[one.name] = ", ".join(values)
+        if one.spec.select:
+            tuned[one.spec.title].settings[one.name] = assignments(one.setting)
     return tuned

@@ -121,7 +121,7 @@ def test_a_crash_that_does_not_recur_is_reported_for_its_own_fit(project):
 def test_a_plugin_that_crashes_as_it_is_imported_is_bad_input(project):
     project.write("mine.py", "import os\nos._exit(3)")
     study(project, '"mine.py:Mine"')
-    assert "'mine.py': the process ended with status 3" in (
+    assert "'mine.py': the process that ran it ended with status 3" in (
         project("run", "study.yaml", status=2).stderr
     )
 

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.own_scores import OwnScores
+from clusterbench.experiment.own_metric import OwnScores
 from clusterbench.experiment.plan import make_plan
 from clusterbench.experiment.scorer import Scorer
 from clusterbench.experiment.scoring import score_runs

@@ -8,6 +8,7 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import NamedTuple
 
+from clusterbench.experiment.code.interface import Interface
 from clusterbench.experiment.code.packages import OURS, Package
 
 TRUSTED = (OURS, "sklearn")
@@ -28,7 +29,8 @@ class Code:
     """Or a function's."""
     folder: Path
     """The config's folder."""
-    packages: Mapping[str, Package]
+    interface: Interface
+    packages: Mapping[str, Package] = field(default_factory=dict)
     """By name, the installed packages that it imports itself."""
     indirect_packages: Mapping[str, Package] = field(default_factory=dict)
     """Those that they import in turn."""

@@ -14,6 +14,12 @@ class Interface(NamedTuple):
     """Whether its keywords end in a `**kwargs` that no base class accounts for."""
     is_function: bool = False
 
+    @property
+    def without_data(self) -> "Interface":
+        """A function's first parameter takes the data."""
+        start = int(self.is_function)
+        return self._replace(parameters=self.parameters[start:], required=self.required[start:])
+
 
 def callable_in(module_name: str, name: str) -> Any:
     """An estimator's class, or a function."""

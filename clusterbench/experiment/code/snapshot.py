@@ -15,7 +15,7 @@ from pathlib import Path
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.code.code import Code, Source, describe_error
 from clusterbench.experiment.code.importer import keep_compiled_code_in
-from clusterbench.experiment.code.interface import Interface, callable_in, interface_of
+from clusterbench.experiment.code.interface import callable_in, interface_of
 from clusterbench.experiment.code.packages import (
     BASE_PACKAGES,
     describe_package,
@@ -26,9 +26,7 @@ from clusterbench.experiment.code.packages import (
 from clusterbench.experiment.code.watcher import Watcher
 
 
-def take_snapshot(
-    where: str, class_name: str, folder: Path, scratch: Path
-) -> tuple[Code, Interface]:
+def take_snapshot(where: str, class_name: str, folder: Path, scratch: Path) -> Code:
     """`where` is a module, looked for in the config's `folder` first, or a file's path from it."""
     module, root, beside, place = where, folder, folder, ""
     if where.endswith(".py"):
@@ -52,7 +50,7 @@ def take_snapshot(
 
     loaded = [name for name in {*sys.modules} - known if (s := find_module(name)) and is_own(s)]
     sources, named = _follow_imports([module, *loaded])
-    code = Code(module, class_name, folder, {}, {}, sources, search_path, place)
+    code = Code(module, class_name, folder, interface, {}, {}, sources, search_path, place)
     direct = installed_among(named) | BASE_PACKAGES.keys()
     return replace(
         code,
@@ -61,7 +59,7 @@ def take_snapshot(
         indirect_packages={
             name: describe_package(name) for name in watcher.new_packages() - direct
         },
-    ), interface
+    )
 
 
 def _module_in_file(path: Path) -> tuple[Path, str]:

@@ -6,13 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from clusterbench.algorithms.builtin import BUILTINS, SHORT_NAMES
 from clusterbench.errors import unknown_name
-from clusterbench.experiment.config.fields import (
-    Name,
-    Names,
-    Section,
-    Typed,
-    by_name,
-)
+from clusterbench.experiment.config.fields import Name, Names, Section, Typed, by_name
 
 
 def _by_name_or_class(value: Any) -> Any:

@@ -5,14 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, WithJsonSchema, model_validator
 
-from clusterbench.experiment.config.fields import (
-    Count,
-    MetricName,
-    Name,
-    Names,
-    Section,
-    Typed,
-)
+from clusterbench.experiment.config.fields import Count, MetricName, Name, Names, Section, Typed
 
 _PRINTED_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?%?")
 

@@ -9,17 +9,16 @@ from clusterbench.datasets.blobs import MAX_VALUES
 from clusterbench.datasets.catalogue import CATALOGUE
 from clusterbench.datasets.prepare import Scale
 from clusterbench.datasets.suite import BATTERIES, SUITE, sets_in
-from clusterbench.errors import InputError, unknown_name
+from clusterbench.errors import unknown_name
 from clusterbench.experiment.config.blobs_entry import BlobsEntry
 from clusterbench.experiment.config.fields import (
     Count,
     Name,
     Names,
+    OneOrMore,
     Section,
     Whole,
-    as_list,
     by_name,
-    distinct,
 )
 from clusterbench.tableio.options import ReadOptions
 
@@ -27,11 +26,8 @@ MAX_DRAWS = 1_000
 
 
 def _in_suite(names: list[str]) -> list[str]:
-    try:
-        for name in names:
-            sets_in(name)
-    except InputError as error:
-        raise ValueError(str(error)) from None
+    for name in names:
+        sets_in(name)  # It refuses an unknown name.
     return names
 
 
@@ -50,17 +46,9 @@ class DatasetSpec(Section, ReadOptions):
     """Source: Gaussian blobs."""
     file: str | None = None
     """Source: a table of your own, by its path from the config, or a pattern like arff/*.arff."""
-    label_files: Annotated[
-        list[str],
-        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
-        AfterValidator(distinct),
-    ] = []
+    label_files: OneOrMore[str] = []
     """Of a file: its classes, a reference partition in each. {dataset} is the file's stem."""
-    k: Annotated[
-        list[Count],
-        BeforeValidator(as_list, json_schema_input_type=Count | list[Count]),
-        AfterValidator(distinct),
-    ] = []
+    k: OneOrMore[Count] = []
     """The number of clusters, or a list to sweep. Default: the number of classes."""
     noise_class: Annotated[Name, WithJsonSchema({"type": ["string", "number"]})] | None = None
     """The class that marks noise. Its rows count neither toward k nor in the external scores."""

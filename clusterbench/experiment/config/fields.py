@@ -2,9 +2,17 @@
 
 import re
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+)
 
 from clusterbench.experiment.config.document import typed
 from clusterbench.metrics import METRICS
@@ -13,7 +21,7 @@ from clusterbench.metrics import METRICS
 class Section(BaseModel):
     """A mapping in a config. The docstring under a field is its help in the JSON Schema."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 def as_list(value: Any) -> Any:
@@ -38,6 +46,11 @@ def whole(value: Any) -> Any:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
+def _one_or_more(items: Any, handler: GetCoreSchemaHandler) -> Any:
+    either = BeforeValidator(as_list, json_schema_input_type=get_args(items)[0] | items)
+    return handler.generate_schema(Annotated[items, either, AfterValidator(distinct)])
+
+
 def _file_stem(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]{0,99}", name):
         raise ValueError(
@@ -49,18 +62,13 @@ def _file_stem(name: str) -> str:
 Typed = BeforeValidator(typed)
 Whole = BeforeValidator(whole)
 
+T = TypeVar("T")
+OneOrMore = Annotated[list[T], GetPydanticSchema(_one_or_more)]
+"""A list of distinct values, or a single one."""
+
 Count = Annotated[int, Field(strict=True, ge=1), Whole]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-Names = Annotated[
-    list[Name],
-    BeforeValidator(as_list, json_schema_input_type=Name | list[Name]),
-    AfterValidator(distinct),
-]
+Names = OneOrMore[Name]
 FileStem = Annotated[str, AfterValidator(_file_stem)]
 MetricName = Annotated[Name, Field(examples=list(METRICS))]
 """One of the experiment's metrics, as `References` checks."""
-MetricNames = Annotated[
-    list[MetricName],
-    BeforeValidator(as_list, json_schema_input_type=MetricName | list[MetricName]),
-    AfterValidator(distinct),
-]

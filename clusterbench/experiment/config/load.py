@@ -14,7 +14,9 @@ from clusterbench.experiment.config.per_dataset import by_dataset, check_on_each
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
 from clusterbench.experiment.config.schema import Config
-from clusterbench.experiment.own_metric import resolve_metrics
+from clusterbench.experiment.config.style import read_matplotlib_style
+from clusterbench.experiment.execution.inspection import inspect_classes
+from clusterbench.experiment.own_metric import own_metric
 from clusterbench.experiment.resolve import resolve_all
 from clusterbench.metrics import METRICS, Metric
 
@@ -38,10 +40,8 @@ class Experiment:
         return self.document.path.stem
 
     @property
-    def measures_memory(self) -> bool:
-        return any(
-            one.name == "memory" for one in [*self.metrics.values(), *self.selecting.values()]
-        )
+    def all_metrics(self) -> dict[str, Metric]:
+        return self.metrics | {metric.name: metric for metric in self.selecting.values()}
 
     @property
     def folder(self) -> Path:
@@ -81,32 +81,43 @@ def load_experiment(source: Path | Document) -> Experiment:
     problems = Problems(document)
 
     datasets = spell_out(config.datasets, path.parent, problems)
-    style = config.style.located(path.parent, problems)
-    config = config.model_copy(update={"datasets": [one.spec for one in datasets], "style": style})
+    config.datasets = [one.spec for one in datasets]
+    if config.style.matplotlib:
+        config.style.matplotlib = str((path.parent / config.style.matplotlib).absolute())
+        with problems.at("style", "matplotlib"):
+            read_matplotlib_style(Path(config.style.matplotlib))
     _check_distinct(problems, "algorithms", [spec.title for spec in config.algorithms])
     _check_distinct(problems, "tables", [table.name.casefold() for table in config.tables or []])
     _check_distinct(problems, "plots", [plot.name.casefold() for plot in config.plots or []])
 
-    names, specs = by_name(datasets), list(config.algorithms)
-    for index, spec in enumerate(specs):
+    names = by_name(datasets)
+    for index, spec in enumerate(config.algorithms):
         with problems.at("algorithms", index):
-            specs[index] = by_dataset(spec, names)
-    families = resolve_all(specs, path.parent, problems)
-    metrics = resolve_metrics(config, path.parent, problems)
+            spec.per_dataset = by_dataset(spec, names)
+    algorithms = resolve_all(config.algorithms, path.parent, problems)
+    metrics = _metrics(problems, config, path.parent)
     problems.raise_any()
 
-    for index, spec in enumerate(specs):
+    for index, spec in enumerate(config.algorithms):
         with problems.at("algorithms", index):
-            check_on_each(families[spec.title][0], datasets)
-    algorithms = [algorithm for family in families.values() for algorithm in family]
+            check_on_each(next(one for one in algorithms if one.spec is spec), datasets)
     tuned = [spec.title for spec in config.algorithms if spec.select]
     _check_distinct(problems, "algorithms", [*(one.name for one in algorithms), *tuned])
     _check_size(problems, config, algorithms)
-    config = References(problems, config, families, names).spelt_out()
-    problems.raise_any()
+    References(problems, config, algorithms, names).spell_out()
     selecting = _selecting(problems, config, METRICS | metrics)
     problems.raise_any()
     return Experiment(document, config, algorithms, datasets, metrics, selecting)
+
+
+def _metrics(problems: Problems, config: Config, folder: Path) -> dict[str, Metric]:
+    code_of = inspect_classes([spec.use for spec in config.metrics if spec.use], folder)
+    metrics = {}
+    for index, spec in enumerate(config.metrics):
+        with problems.at("metrics", index, "use"):
+            own = spec.use and own_metric(spec, code_of(spec.use), config.noise)
+            metrics[spec.name] = own or METRICS[spec.name]
+    return metrics
 
 
 def _selecting(problems: Problems, config: Config, known: dict[str, Metric]) -> dict[str, Metric]:

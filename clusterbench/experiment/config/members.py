@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.problems import ProblemAt, Problems
+from clusterbench.experiment.config.templates import assignments
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _members_of(entry: DatasetSpec, index: int, folder: Path) -> list[Member]:
 
 def _in_sweep(entry: DatasetSpec, index: int, values: dict[str, int]) -> Member:
     assert entry.blobs
-    name = f"{entry.title} ({', '.join(f'{key}={value}' for key, value in values.items())})"
+    name = f"{entry.title} ({assignments(values)})"
     spec = _with(entry, name=name, blobs=entry.blobs.at(values))
     return Member(spec, index, (entry.title,), sweep=entry.title, swept=values)
 

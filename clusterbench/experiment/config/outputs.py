@@ -2,16 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from clusterbench.experiment.config.fields import (
     FileStem,
-    MetricNames,
+    MetricName,
     Name,
     Names,
+    OneOrMore,
     Section,
     Whole,
-    as_list,
 )
 
 ClosingRow = Literal["mean", "rank", "wins"]
@@ -31,7 +31,7 @@ class Output(Section):
 class TableSpec(Output):
     kind: Literal["results", "datasets"] = "results"
     """`results` gives mean ± sd of metrics; `datasets` lists the data."""
-    metrics: MetricNames = []
+    metrics: OneOrMore[MetricName] = []
     """The metrics to show. Default: all of the experiment's."""
     baselines: Names = []
     """Algorithms to divide by, each giving a ratio column."""
@@ -39,13 +39,7 @@ class TableSpec(Output):
     """Digits after the point. Default: the metric's, but at most 3 past six algorithms across."""
     sd: bool | None = None
     """Whether to give each sd. Default: yes, unless LaTeX finds the page too narrow for it."""
-    closing: (
-        Annotated[
-            list[ClosingRow],
-            BeforeValidator(as_list, json_schema_input_type=ClosingRow | list[ClosingRow]),
-        ]
-        | None
-    ) = None
+    closing: OneOrMore[ClosingRow] | None = None
     """The rows that sum up the data sets. Default: all for one metric, none for several."""
 
     @field_validator("name")

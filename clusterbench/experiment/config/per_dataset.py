@@ -11,7 +11,7 @@ from clusterbench.experiment.config.problems import ProblemAt
 from clusterbench.experiment.config.templates import placeholders
 
 
-def by_dataset(spec: AlgorithmSpec, names: Mapping[str, list[str]]) -> AlgorithmSpec:
+def by_dataset(spec: AlgorithmSpec, names: Mapping[str, list[str]]) -> dict[str, dict[str, Any]]:
     """Spell out the batteries, patterns and sweeps in `per_dataset`. The smaller group wins."""
     for name in sorted(spec.per_dataset.keys() - names.keys()):
         raise ProblemAt(("per_dataset", name), unknown_name("data set", name, names))
@@ -19,18 +19,19 @@ def by_dataset(spec: AlgorithmSpec, names: Mapping[str, list[str]]) -> Algorithm
     for name in sorted(spec.per_dataset, key=lambda name: -len(names[name])):
         for dataset in names[name]:
             params[dataset] = params.get(dataset, {}) | spec.per_dataset[name]
-    return spec.model_copy(update={"per_dataset": params})
+    return params
 
 
 def check_on_each(algorithm: Algorithm, datasets: Sequence[Member]) -> None:
     """Each data set must get the required parameters, and each draw its own precomputed labels."""
+    spec, required = algorithm.spec, algorithm.code.interface.without_data.required
     for name in (one.spec.title for one in datasets):
-        for absent in algorithm.required - algorithm.on(name).arguments(2, 0).keys():
+        for absent in required - algorithm.on(name).arguments(2, 0).keys():
             problem = f"{name} gets no {absent!r}; give it here, or for all in 'params'"
             raise ProblemAt(("per_dataset",), problem)
-    if algorithm.precomputed:
-        names = placeholders(algorithm.precomputed)
-        if len(datasets) > 1 and "dataset" not in names and not algorithm.per_dataset:
+    if spec.precomputed:
+        names = placeholders(spec.precomputed)
+        if len(datasets) > 1 and "dataset" not in names and not spec.per_dataset:
             raise ProblemAt(("precomputed",), "needs {dataset}, since there are several")
         if "data_seed" not in names and any(one.spec.draws > 1 for one in datasets):
             raise ProblemAt(("precomputed",), "needs {data_seed}, since there are several draws")

@@ -2,17 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from clusterbench.experiment.config.fields import MetricNames, Name, Whole, as_list, distinct
+from clusterbench.experiment.config.fields import MetricName, Name, OneOrMore, Whole
 from clusterbench.experiment.config.outputs import Output
 from clusterbench.experiment.config.style import Width
 
 DATA_AXES = ("n", "features", "outliers")
 """What a curve can be drawn against, besides k and the parameters."""
-
-Projection = Literal["pca", "tsne"]
-Axis = Literal["x", "y"]
 
 
 class PlotSpec(Output):
@@ -21,28 +18,20 @@ class PlotSpec(Output):
         "critical-difference",
     ] = "clusters"  # fmt: skip
     """What to draw."""
-    metric: MetricNames = []
+    metric: OneOrMore[MetricName] = []
     """The metric to show; a curve takes several. Default: the experiment's first, but the cost, if
     it has that, for `bars`, `spread`, `by-k` and `critical-difference`."""
     width: Width | None = None
     """`column`, `page` or inches. Default: the style's."""
     x: Name | None = None
     """Of `curve`: a parameter of a grid, or `n`, `features`, `outliers` or `k`."""
-    log: (
-        Annotated[list[Axis], BeforeValidator(as_list, json_schema_input_type=Axis | list[Axis])]
-        | None
-    ) = None
+    log: OneOrMore[Literal["x", "y"]] | None = None
     """Of `curve`: the logarithmic axes. Default: those that suit the values."""
     average: bool = False
     """Of a `curve` against a parameter: one chart of the means over the data sets."""
     dimensions: Annotated[Literal[2, 3], Whole] = 2
     """Of `clusters`: how many principal components to show when there are more features."""
-    projection: Annotated[
-        list[Projection],
-        Field(min_length=1),
-        BeforeValidator(as_list, json_schema_input_type=Projection | list[Projection]),
-        AfterValidator(distinct),
-    ] = ["pca"]
+    projection: OneOrMore[Literal["pca", "tsne"]] = Field(default=["pca"], min_length=1)
     """Of `clusters`: how to show data with more features. Both give a row each."""
     starts: bool = False
     """Of `clusters`: mark the starting centres."""

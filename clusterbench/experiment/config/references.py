@@ -1,7 +1,6 @@
 """The names by which one part of a config refers to another."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 from clusterbench.errors import unknown_name
 from clusterbench.experiment.algorithm import Algorithm
@@ -13,123 +12,97 @@ from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.schema import Config
 from clusterbench.metrics import METRICS
 
-AnyOutput = TypeVar("AnyOutput", bound=Output)
-
-
-def reported_name(algorithm: Algorithm) -> str:
-    """Its name in the report, where the settings of an entry with `select` are one algorithm."""
-    return algorithm.entry if algorithm.select else algorithm.name
+Groups = Mapping[str, list[str]]
+"""What each name stands for: a battery for its data sets, an entry for the settings of its grid."""
 
 
 class References:
-    """Checks each reference, and spells out the grids and the defaults behind it."""
+    """Checks each reference in the config, and replaces groups and defaults by their members."""
 
     def __init__(
-        self,
-        problems: Problems,
-        config: Config,
-        families: Mapping[str, list[Algorithm]],
-        datasets_by_name: Mapping[str, list[str]],
+        self, problems: Problems, config: Config, algorithms: Sequence[Algorithm], datasets: Groups
     ) -> None:
         self.problems, self.config = problems, config
-        self.algorithms = [algorithm for family in families.values() for algorithm in family]
-        self.datasets = [dataset.title for dataset in config.datasets]
-        self.datasets_by_name = datasets_by_name
-        # The name of an entry with a grid stands for all of its combinations.
-        self.members = {
-            title: list(dict.fromkeys(map(reported_name, family)))
-            for title, family in families.items()
-        }
-        self.names = [name for names in self.members.values() for name in names]
+        self.algorithms, self.datasets = algorithms, datasets
+        entry_of = {one.reported_name: one.spec.title for one in algorithms}
+        self.names = list(entry_of)
+        self.members: dict[str, list[str]] = {}
+        for name, entry in entry_of.items():
+            self.members.setdefault(entry, []).append(name)
         self.members |= {name: [name] for name in self.names}
         self.columns = self.members | {group.name: [group.name] for group in config.best_of}
 
-    def spelt_out(self) -> Config:
+    def spell_out(self) -> None:
         config = self.config
         own = [algorithm for algorithm in self.algorithms if algorithm.code.sources]
-        control = config.control or reported_name((own or self.algorithms)[0])
-        self._check("algorithm", [control], self.names, ("control",))
-        return config.model_copy(
-            update={
-                "control": control,
-                "best_of": [self._group(group, i) for i, group in enumerate(config.best_of)],
-                "tables": config.tables
-                and [self._table(t, i) for i, t in enumerate(config.tables)],
-                "plots": config.plots and [self._plot(p, i) for i, p in enumerate(config.plots)],
-                "claims": [self._claim(claim, i) for i, claim in enumerate(config.claims)],
-            }
-        )
+        config.control = config.control or (own or self.algorithms)[0].reported_name
+        self._check("algorithm", [config.control], self.names, ("control",))
+        for index, group in enumerate(config.best_of):
+            self._group(group, index)
+        for index, table in enumerate(config.tables or []):
+            self._table(table, ("tables", index))
+        for index, plot in enumerate(config.plots or []):
+            self._plot(plot, ("plots", index))
+        for index, claim in enumerate(config.claims):
+            self._claim(claim, ("claims", index))
 
-    def _group(self, group: BestOf, index: int) -> BestOf:
-        taken = [*self.members, *(earlier.name for earlier in self.config.best_of[:index])]
-        if group.name in taken:
-            self.problems.add(("best_of", index), f"the name {group.name!r} is taken")
-        members = self._expand(group.algorithms, self.members, ("best_of", index, "algorithms"))
-        return group.model_copy(update={"algorithms": members})
+    def _group(self, group: BestOf, index: int) -> None:
+        place = ("best_of", index)
+        if group.name in [*self.members, *(one.name for one in self.config.best_of[:index])]:
+            self.problems.add(place, f"the name {group.name!r} is taken")
+        group.algorithms = self._expand(group.algorithms, self.members, (*place, "algorithms"))
 
-    def _table(self, table: TableSpec, index: int) -> TableSpec:
-        place = ("tables", index)
-        if table.name.casefold() == "settings" and any(one.select for one in self.algorithms):
+    def _table(self, table: TableSpec, place: Place) -> None:
+        if table.name.casefold() == "settings" and any(one.spec.select for one in self.algorithms):
             problem = f"{table.name!r} is taken by the table of the settings that 'select' chose"
             self.problems.add((*place, "name"), problem)
         self._check_metrics(table.metrics, (*place, "metrics"))
-        table = self._output(table, self.columns, place)
-        shown = {name: self.columns[name] for name in self.columns if self._within(name, table)}
-        baselines = self._expand(table.baselines, shown, (*place, "baselines"))
-        metrics = table.metrics or self.config.metric_names
-        return table.model_copy(update={"metrics": metrics, "baselines": baselines})
+        table.metrics = table.metrics or self.config.metric_names
+        self._output(table, self.columns, place)
+        shown = {
+            name: some for name, some in self.columns.items() if {*some} <= {*table.algorithms}
+        }
+        table.baselines = self._expand(table.baselines, shown, (*place, "baselines"))
 
-    def _within(self, name: str, table: TableSpec) -> bool:
-        return set(self.columns[name]) <= set(table.algorithms)
-
-    def _plot(self, plot: PlotSpec, index: int) -> PlotSpec:
-        place = ("plots", index)
+    def _plot(self, plot: PlotSpec, place: Place) -> None:
         if plot.kind == "cost-time":
             self._check_metrics(["cost", "time"], place)
         else:
             self._check_metrics(plot.metric, (*place, "metric"))
-        if f"{plot.name}.figure".casefold() in (
-            t.name.casefold() for t in self.config.tables or []
-        ):
+        plot.metric = plot.with_metric(self.config.metric_names).metric
+        tables = [table.name.casefold() for table in self.config.tables or []]
+        if f"{plot.name}.figure".casefold() in tables:
             self.problems.add((*place, "name"), f"{plot.name}.figure.tex is a table's file")
-        plot = self._output(plot.with_metric(self.config.metric_names), self.members, place)
-        shown = [one for one in self.algorithms if reported_name(one) in plot.algorithms]
+        self._output(plot, self.members, place)
+        shown = [one for one in self.algorithms if one.reported_name in plot.algorithms]
         parameters = dict.fromkeys(name for one in shown for name in one.setting)
         axes = [*DATA_AXES, "k"]
         axes += [f"param_{name}" if name in axes else name for name in parameters]
         if plot.x and plot.x not in axes:
             problem = unknown_name("x", plot.x, axes)
             self.problems.add((*place, "x"), f"{problem} A parameter must be in a 'grid'.")
-        return plot
 
-    def _claim(self, claim: Claim, index: int) -> Claim:
-        place = ("claims", index)
+    def _claim(self, claim: Claim, place: Place) -> None:
         if claim.metric and claim.algorithm:
             self._check_metrics([claim.metric], (*place, "metric"))
             single = [name for name, members in self.columns.items() if members == [name]]
             self._check("algorithm", [claim.algorithm], single, (*place, "algorithm"))
-        datasets = self._datasets(claim.datasets, (*place, "datasets"))
-        against = self._expand(claim.against, self.columns, (*place, "against"))
-        return claim.model_copy(update={"datasets": datasets, "against": against})
+        claim.datasets = self._datasets(claim.datasets, place)
+        claim.against = self._expand(claim.against, self.columns, (*place, "against"))
 
-    def _output(self, output: AnyOutput, valid: Mapping[str, list[str]], place: Place) -> AnyOutput:
-        datasets = self._datasets(output.datasets, (*place, "datasets"))
-        algorithms = self._expand(output.algorithms, valid, (*place, "algorithms"))
-        return output.model_copy(
-            update={
-                "datasets": datasets,
-                "algorithms": algorithms or self.names,
-            }
-        )
+    def _output(self, output: Output, valid: Groups, place: Place) -> None:
+        output.datasets = self._datasets(output.datasets, place)
+        named = self._expand(output.algorithms, valid, (*place, "algorithms"))
+        output.algorithms = named or self.names
 
     def _datasets(self, names: list[str], place: Place) -> list[str]:
-        """A battery, a pattern or a sweep stands for all of its sets, and no name for every set."""
-        self._check("data set", names, list(self.datasets_by_name), place)
-        sets = (one for name in names for one in self.datasets_by_name.get(name, []))
-        return list(dict.fromkeys(sets)) or self.datasets
+        named = self._expand(names, self.datasets, (*place, "datasets"), "data set")
+        return named or [dataset.title for dataset in self.config.datasets]
 
-    def _expand(self, names: list[str], valid: Mapping[str, list[str]], place: Place) -> list[str]:
-        self._check("algorithm", names, list(valid), place)
+    def _expand(
+        self, names: list[str], valid: Groups, place: Place, kind: str = "algorithm"
+    ) -> list[str]:
+        self._check(kind, names, list(valid), place)
         return list(dict.fromkeys(member for name in names for member in valid.get(name, [])))
 
     def _check(self, kind: str, names: list[str], valid: Sequence[str], place: Place) -> None:
@@ -138,11 +111,9 @@ class References:
                 self.problems.add((*place, index), unknown_name(kind, name, valid))
 
     def _check_metrics(self, names: list[str], place: Place) -> None:
+        known = self.config.metric_names
         for index, name in enumerate(names):
-            if name in self.config.metric_names:
-                continue
-            if name in METRICS:
-                problem = f"add {name!r} to the experiment's 'metrics'"
-            else:
-                problem = unknown_name("metric", name, self.config.metric_names)
-            self.problems.add((*place, index), problem)
+            if name in METRICS and name not in known:
+                self.problems.add((*place, index), f"add {name!r} to the experiment's 'metrics'")
+            elif name not in known:
+                self.problems.add((*place, index), unknown_name("metric", name, known))

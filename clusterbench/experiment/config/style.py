@@ -4,17 +4,14 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.config.document import typed
-from clusterbench.experiment.config.fields import Name, Section, as_list, distinct
-from clusterbench.experiment.config.problems import Problems
+from clusterbench.experiment.config.fields import Name, OneOrMore, Section
 
 INCHES = {"column": 3.3, "page": 7.0}
 """These fit IEEE's and ACM's two-column pages."""
-
-Format = Literal["pdf", "svg", "png"]
 
 
 def _inches(value: Any) -> float:
@@ -30,30 +27,12 @@ Width = Annotated[
 
 
 class Style(Section):
-    formats: Annotated[
-        list[Format],
-        Field(min_length=1),
-        BeforeValidator(as_list, json_schema_input_type=Format | list[Format]),
-        AfterValidator(distinct),
-    ] = ["pdf", "png"]
+    formats: OneOrMore[Literal["pdf", "svg", "png"]] = Field(default=["pdf", "png"], min_length=1)
     """The files of each figure. The PNG is written in any case, since the report shows it."""
     width: Width | None = None
     """`column`, `page` or inches. Default: a column for one chart, 5.5 inches for several."""
     matplotlib: Name | None = None
     """A matplotlib style file, which is applied on top of ours."""
-
-    @property
-    def files(self) -> list[Path]:
-        return [Path(self.matplotlib)] if self.matplotlib else []
-
-    def located(self, folder: Path, problems: Problems) -> "Style":
-        """With the full path of its style file, which is checked before anything is fitted."""
-        if not self.matplotlib:
-            return self
-        path = (folder / self.matplotlib).absolute()
-        with problems.at("style", "matplotlib"):
-            read_matplotlib_style(path)
-        return self.model_copy(update={"matplotlib": str(path)})
 
 
 def read_matplotlib_style(path: Path) -> dict[Any, Any]:

@@ -13,3 +13,8 @@ def placeholders(*templates: str) -> set[str]:
 
 def fill(template: str, values: Mapping[str, Any]) -> str:
     return _PLACEHOLDER.sub(lambda match: match[1] or str(values[match[2]]), template)
+
+
+def assignments(values: Mapping[str, Any]) -> str:
+    """Such as `eps=0.3, min_samples=5`."""
+    return ", ".join(f"{name}={value}" for name, value in values.items())

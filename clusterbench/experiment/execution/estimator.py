@@ -1,8 +1,16 @@
-"""Getting checked answers from any scikit-learn-style estimator."""
+"""Getting checked answers from any scikit-learn-style estimator, or from a user's metric."""
 
+import random
+import reprlib
 from typing import Any
 
 import numpy as np
+
+
+def seed_globals(seed: int) -> None:
+    """Code that draws from the global generators is then reproducible too."""
+    random.seed(seed)
+    np.random.seed(seed)
 
 
 def fit_predict(estimator: Any, features: np.ndarray) -> Any:
@@ -38,6 +46,13 @@ def checked_labels(returned: Any, n_rows: int) -> np.ndarray:
         values, codes = np.unique(labels, return_inverse=True)
         labels = codes - (values[0] == -1)
     return labels.astype(np.min_scalar_type(-int(labels.max()) - 2))
+
+
+def checked_score(returned: Any) -> float | str:
+    """The number, or a text that says what is wrong with it."""
+    if np.ndim(returned) or np.asarray(returned).dtype.kind not in "biuf":
+        return f"it should return one number, but gave {' '.join(reprlib.repr(returned).split())}"
+    return float(returned)
 
 
 def count_outliers(estimator: Any) -> int | None:

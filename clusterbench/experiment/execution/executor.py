@@ -6,8 +6,7 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from clusterbench.experiment.execution.process import WAKE_SECONDS
-from clusterbench.experiment.execution.protocol import BATCH_SECONDS
+from clusterbench.experiment.execution.process import BATCH_SECONDS, WAKE_SECONDS
 from clusterbench.experiment.execution.worker import MAX_PROCESSES
 from clusterbench.experiment.fit import Fit, Outcome
 

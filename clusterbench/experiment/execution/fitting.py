@@ -1,7 +1,6 @@
 """Fitting one estimator: warmed up, timed, and with its labels checked."""
 
 import os
-import random
 import sys
 import warnings
 from collections.abc import Callable
@@ -23,6 +22,7 @@ from clusterbench.experiment.execution.estimator import (
     checked_labels,
     count_outliers,
     fit_predict,
+    seed_globals,
     starting_centres,
 )
 from clusterbench.experiment.execution.loader import Loader, end_if_forked
@@ -114,9 +114,7 @@ class Fitter(event.Listener):
     def _fit_once(
         self, target: Any, fit: Fit, features: np.ndarray, global_seed: int = 0
     ) -> Outcome:
-        # Code that draws from the global generators is then reproducible too.
-        random.seed(fit.seed or global_seed)
-        np.random.seed(fit.seed or global_seed)
+        seed_globals(fit.seed or global_seed)
         own_copy, arguments = features.copy(), deepcopy(fit.arguments)
         self._fitting = True
         self.set_clock(True)

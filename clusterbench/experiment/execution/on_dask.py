@@ -17,7 +17,7 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from clusterbench.errors import InputError, UnavailableError
 from clusterbench.experiment.code.code import Code
 from clusterbench.experiment.code.packages import OURS, describe_package, differences_from
-from clusterbench.experiment.execution.pool import WorkerPool
+from clusterbench.experiment.execution.local import LocalExecutor
 from clusterbench.experiment.fit import Fit, Outcome
 from clusterbench.messages import say
 
@@ -36,12 +36,13 @@ class _Inputs(WorkerPlugin):
             self.packages |= code.packages if isinstance(code, Code) else {}
 
     def setup(self, worker: Any) -> None:
-        self.pool = WorkerPool(worker.state.nthreads, threads=1, concurrency="on a Dask worker")
+        self.local = LocalExecutor(worker.state.nthreads, on_dask=True)
+        self.local.prepare(self.inputs, self.timeout)
         differences = differences_from(self.packages)
         self.complaint = f"it has {'; '.join(differences)}" if differences else ""
 
     def teardown(self, worker: Any) -> None:
-        self.pool.close()
+        self.local.close()
 
 
 def _complaint(plugin_name: str, dask_worker: Any) -> str | None:
@@ -52,7 +53,7 @@ def _complaint(plugin_name: str, dask_worker: Any) -> str | None:
 def _run_batch(plugin_name: str, fits: Sequence[Fit]) -> list[Outcome] | None:
     """An unsuitable worker declines."""
     plugin: Any = get_worker().plugins[plugin_name]
-    return None if plugin.complaint else plugin.pool.run(fits, plugin.inputs, plugin.timeout)
+    return None if plugin.complaint else plugin.local.run(fits)
 
 
 class DaskExecutor:

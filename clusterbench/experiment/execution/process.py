@@ -6,17 +6,21 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import mkdtemp
 from threading import Thread
 from time import monotonic
-from typing import Any
-
-from clusterbench.experiment.execution.protocol import CURRENT_FIT, send
+from typing import IO, Any
 
 WAKE_SECONDS = 0.25
 """No wait is longer, because on Windows Ctrl-C cannot interrupt one."""
+BATCH_SECONDS = 0.2
+"""Long enough to hide the cost of a hand-over, short enough that little is lost to a kill."""
+CURRENT_FIT = "current-fit"
+"""The file in which a worker keeps the key of the fit under way, for its owner to find after a
+crash. A message would wake the owner, and disturb the times."""
 
 _THREAD_SETTINGS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")]
 # Idle threads that spin for long slow a baseline down a hundredfold if anything else wants a core.
@@ -24,7 +28,9 @@ _BRIEF_SPINNING = {"GOMP_SPINCOUNT": "3000", "OPENBLAS_THREAD_TIMEOUT": "16"}
 
 
 class ProcessLostError(Exception):
-    """Its text completes the sentence "the process ..."."""
+    def __init__(self, message: str, status: str = "crash") -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Process:
@@ -56,13 +62,15 @@ class Process:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    def send(self, request: Any) -> None:
+    def send(self, method: str, *arguments: Any) -> None:
+        """Have the process call a method of its `Server`."""
         assert self._child.stdin
         with suppress(OSError, ValueError):  # If the process is gone, `receive` says so.
-            send(self._child.stdin, request)
+            write_message(self._child.stdin, (method, arguments))
 
     def receive(self, timeout: float | None = None) -> Any:
-        deadline = monotonic() + (timeout or float("inf"))
+        """The next reply. Before it, the process starts and stops the clock with True and False."""
+        deadline = inf
         while (left := deadline - monotonic()) > 0:
             was_alive = self.is_alive
             try:
@@ -73,9 +81,11 @@ class Process:
                     continue
                 reply = None
             if reply is None:
-                raise ProcessLostError(self._cause_of_end())
-            return reply
-        raise TimeoutError
+                raise ProcessLostError(f"the process that ran it {self._cause_of_end()}")
+            if not isinstance(reply, bool):
+                return reply
+            deadline = monotonic() + timeout if reply and timeout else inf
+        raise ProcessLostError(f"stopped after the timeout of {timeout:g} s", "timeout")
 
     def current_fit(self) -> str:
         """The key of the last fit that it began."""
@@ -108,6 +118,11 @@ class Process:
             return f"ended with status {status}"
         hint = ", as happens when memory runs out" if -status == signal.SIGKILL else ""
         return f"died of signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def write_message(pipe: IO[bytes], message: Any) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
 
 
 def _hang_up(process: subprocess.Popen[bytes], timeout: float | None = None) -> None:

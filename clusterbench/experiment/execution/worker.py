@@ -1,7 +1,7 @@
 """Fitting in other processes, so that a crash or a hang costs one run and no more."""
 
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,6 @@ from threading import Lock
 from typing import Any
 
 from clusterbench.experiment.execution.process import Process, ProcessLostError
-from clusterbench.experiment.execution.protocol import Batch, Preload
 from clusterbench.experiment.fit import OK, Fit, Outcome
 from clusterbench.messages import count
 
@@ -22,7 +21,7 @@ EXIT_SECONDS = 3
 class Worker:
     """Runs one fit at a time, each in a process that serves only that fit's code."""
 
-    def __init__(self, threads: int, concurrency: str = "") -> None:
+    def __init__(self, threads: int, concurrency: str) -> None:
         """`concurrency` goes with the times, as in "4 fits at a time". Empty: fits run alone."""
         self._threads, self._serial = threads, not concurrency
         self._timing = (
@@ -36,7 +35,7 @@ class Worker:
     def start_early(self) -> None:
         """Have the usual libraries imported while the caller is still planning."""
         self._processes[None] = Process(self._threads)
-        self._processes[None].send(Preload(["sklearn.base"]))
+        self._processes[None].send("preload")
 
     def run(
         self, fits: Sequence[Fit], inputs: Mapping[str, Any], timeout: float | None
@@ -49,20 +48,21 @@ class Worker:
             process.patience = 0
             needed = {fits[0].data, fits[0].code} - process.inputs
             process.inputs |= needed
-            process.send(Batch(rest, {one: inputs[one] for one in needed}, bool(timeout)))
+            process.send("fit", rest, {one: inputs[one] for one in needed}, bool(timeout))
+            unanswered = [fit.key for fit in rest]
             try:
-                for key, outcome in _answers(process, rest, timeout):
-                    outcomes[key] = self._stamped(outcome)
+                while unanswered:
+                    answers = process.receive(timeout)
+                    if [key for key, _ in answers] != unanswered[: len(answers)]:
+                        raise ProcessLostError("the process that ran it answered for another fit")
+                    del unanswered[: len(answers)]
+                    outcomes |= {key: self._stamped(outcome) for key, outcome in answers}
                 process.patience = EXIT_SECONDS * code.is_plugin
-                continue
-            except TimeoutError:
-                failure = Outcome("timeout", f"stopped after the timeout of {timeout:g} s")
-            except ProcessLostError as cause:
-                failure = Outcome("crash", f"the process that ran it {cause}")
-            unanswered = [fit.key for fit in rest if fit.key not in outcomes]
-            culprit = process.current_fit()
-            outcomes[culprit if culprit in unanswered else unanswered[0]] = failure
-            process.close()
+            except ProcessLostError as loss:
+                current = process.current_fit()
+                culprit = current if current in unanswered else unanswered[0]
+                outcomes[culprit] = Outcome(loss.status, str(loss))
+                process.close()
         return [outcomes[fit.key] for fit in fits]
 
     def close(self) -> None:
@@ -89,21 +89,6 @@ class Worker:
         if outcome.status != OK:
             return outcome
         return outcome._replace(timing=self._timing, serial=self._serial)
-
-
-def _answers(
-    process: Process, fits: Sequence[Fit], timeout: float | None
-) -> Iterator[tuple[str, Outcome]]:
-    expected = [fit.key for fit in fits]
-    clock_runs = False
-    while expected:
-        reply = process.receive(timeout if clock_runs else None)
-        clock_runs = reply is True
-        if not isinstance(reply, bool):
-            if [key for key, _ in reply] != expected[: len(reply)]:
-                raise ProcessLostError("answered for another fit")
-            del expected[: len(reply)]
-            yield from reply
 
 
 @cache
