@@ -13,6 +13,8 @@ _MODULE_OF = {
     "cluster": "api.cluster",
     "Segments": "segments.segments",
     "HDBSCAN": "algorithms.hdbscan",
+    "load_model": "api.assign",
+    "Model": "segments.model",
     "KMeans": "algorithms.kmeans",
     "PIFKMeans": "algorithms.pifkm",
     "GraphPyramid": "algorithms.pyramid",

@@ -1,8 +1,6 @@
 """`clusterbench.cluster`: from a user's table to its segments."""
 
 from collections.abc import Hashable
-from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,26 +8,25 @@ import numpy as np
 import pandas as pd
 
 from clusterbench.datasets.userfile import UserFile, place_of, write_clusters
-from clusterbench.errors import InputError, naming
+from clusterbench.errors import naming
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count
 from clusterbench.metrics import Clustering
-from clusterbench.metrics.clustering import NOISE
+from clusterbench.segments.borders import check_can_save
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 from clusterbench.segments.describe_clusters import headings
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
-from clusterbench.segments.options import ClusterOptions
+from clusterbench.segments.options import ClusterOptions, Data, source_of
 from clusterbench.segments.preparation import Preparation, prepare_table
+from clusterbench.segments.rows import label_every_row
 from clusterbench.segments.segments import Segments
 from clusterbench.segments.treatments import SCALING
 from clusterbench.tableio.write import check_output
 
 
-def cluster(
-    data: pd.DataFrame | str | PathLike[str], k: int | Literal["auto"] = "auto", **keywords: Any
-) -> Segments:
+def cluster(data: Data, k: int | Literal["auto"] = "auto", **keywords: Any) -> Segments:
     """Cluster the rows of a DataFrame or a file. Bad input raises a `ValueError`.
 
     The keywords are the options of `clusterbench cluster`:
@@ -37,37 +34,38 @@ def cluster(
     - the columns: label, drop, columns, categories, as_category
     - their preparation: missing, scale, compress, cap
     - the method: max_k, algorithm, effort, seed
-    - the outputs: out, plot, overwrite
+    - the outputs: out, plot, save, overwrite
     - a file's layout: header, separator, decimal, encoding, sheet
     """
-    options = ClusterOptions.from_keywords(k=k, **keywords)
-    if not isinstance(data, pd.DataFrame | str | PathLike):
-        raise InputError(f"`data` should be a DataFrame or a path, not {type(data).__name__}")
-    file = None if isinstance(data, pd.DataFrame) else Path(data)
-    check_destinations(file, options.out, options.plot, options.overwrite)
+    options, source = ClusterOptions.from_keywords(k=k, **keywords), source_of(data)
+    out, plot, save, overwrite = options.out, options.plot, options.save, options.overwrite
+    check_destinations(source, overwrite, out=out, plot=plot, save=save)
     method = load_algorithm(options.algorithm, options.effort)
 
-    preparation = prepare_table(file or data, options)
-    user_file = preparation.user_file
-    if options.out:
-        check_output(options.out, user_file.table)
-    with naming(place_of(file or data)), announce_compiling():
-        segments = _find_segments(preparation, method, options)
-    if isinstance(data, pd.DataFrame):
-        segments = _named_as_in(data, segments, user_file)
+    preparation = prepare_table(source, options)
+    if out:
+        check_output(out, preparation.user_file.table)
+    with naming(place_of(source)), announce_compiling():
+        if save:
+            check_can_save(method, preparation.prepared.points)
+        segments = _find_segments(source, preparation, method, options)
 
-    if options.out:
-        with output_path(options.out, options.overwrite) as scratch:
-            with_cluster = replace(user_file, clustered=segments.labels.notna().to_numpy())
-            write_clusters(with_cluster, segments.labels.dropna().to_numpy(), scratch)
-    if options.plot:
-        with output_path(options.plot, options.overwrite) as scratch:
-            _draw(scratch, segments, method)
+    if save:
+        segments.save(save, overwrite)
+    if out:
+        with output_path(out, overwrite) as scratch:
+            write_clusters(preparation.user_file, segments.clustering.labels, scratch)
+    if plot:
+        with output_path(plot, overwrite) as scratch:
+            _draw(scratch, segments)
     return segments
 
 
 def _find_segments(
-    preparation: Preparation, method: Algorithm, options: ClusterOptions
+    source: Path | pd.DataFrame,
+    preparation: Preparation,
+    method: Algorithm,
+    options: ClusterOptions,
 ) -> Segments:
     user_file, prepared, choice = preparation.user_file, preparation.prepared, None
     k = None if options.k == "auto" else options.k
@@ -76,18 +74,19 @@ def _find_segments(
         choice = choose_k(points, points, options.max_k or DEFAULT_MAX_K, options.seed)
         k = choice.chosen.k
     numbers, warnings = fit_segments(method, prepared, k, options.seed, options.scale == "auto")
-    values, features = _in_own_units(user_file)
+    values, names = _in_own_units(user_file)
     clustering = Clustering(values, numbers, user_file.dataset.classes)
 
     description = describe_method(method, k, options.seed, int(numbers.max()))
     notes = [*preparation.notes, description, *warnings]
     if clustering.n_noise:
         notes.append(f"Noise, which is in no cluster: {count(clustering.n_noise, 'row')}.")
-    labels = _label_every_row(user_file, numbers)
-    return Segments(labels, [*user_file.used], notes, clustering, choice, preparation, features)
+    labels = label_every_row(source, user_file, numbers)
+    columns, features = (_own_names(source, user_file, each) for each in (user_file.used, names))
+    return Segments(labels, columns, notes, clustering, choice, preparation, features, method)
 
 
-def _in_own_units(user_file: UserFile) -> tuple[np.ndarray, list[Hashable]]:
+def _in_own_units(user_file: UserFile) -> tuple[np.ndarray, list[str]]:
     """The numbers, then a column of 0 and 1 for each category's commonest values."""
     data = user_file.dataset
     flags = {
@@ -99,29 +98,18 @@ def _in_own_units(user_file: UserFile) -> tuple[np.ndarray, list[Hashable]]:
     return values, [*data.feature_names, *flags]
 
 
-def _label_every_row(user_file: UserFile, numbers: np.ndarray) -> pd.Series:
-    """The output's new column. It is empty for noise, and for rows that were left out."""
-    labels = np.full(user_file.table.n_rows, NOISE)
-    labels[user_file.clustered] = numbers
-    name = user_file.table.free_name("cluster")
-    return pd.Series(pd.arrays.IntegerArray(labels, mask=labels == NOISE), name=name)
+def _own_names(
+    source: Path | pd.DataFrame, user_file: UserFile, names: list[str]
+) -> list[Hashable]:
+    """A DataFrame's own column names, which the reader turned into text."""
+    own = dict(zip(user_file.table.names, getattr(source, "columns", []), strict=False))
+    return [own.get(name, name) for name in names]
 
 
-def _named_as_in(frame: pd.DataFrame, segments: Segments, user_file: UserFile) -> Segments:
-    """With the frame's index, and its own column names, which the reader turned into text."""
-    own: dict[Hashable, Hashable] = dict(zip(user_file.table.names, frame.columns, strict=False))
-    return replace(
-        segments,
-        labels=segments.labels.set_axis(frame.index),
-        columns=[own.get(name, name) for name in segments.columns],
-        features=[own.get(name, name) for name in segments.features],
-    )
-
-
-def _draw(path: Path, segments: Segments, method: Algorithm) -> None:
+def _draw(path: Path, segments: Segments) -> None:
     from clusterbench.report.plots.numbered import draw_numbered  # matplotlib is slow to import.
 
-    preparation = segments.preparation
+    preparation, method = segments.preparation, segments.algorithm
     data, points = preparation.user_file.dataset, preparation.prepared.points
     needs_no_projection = len(segments.columns) <= 2 and not preparation.recipe.categories
     features = data.features if needs_no_projection else points

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from clusterbench import __version__
+from clusterbench.cli.assign import assign
 from clusterbench.cli.cluster import cluster
 from clusterbench.cli.fetch import fetch
 from clusterbench.cli.init import init
@@ -52,6 +53,7 @@ def main() -> None:
       clusterbench reproduce           judge the claims of all three papers
       clusterbench init study          start a comparison of your own
       clusterbench cluster a.csv -k 4  cluster the rows of your own table
+      clusterbench assign m.json b.csv put new rows into saved segments
       clusterbench list                algorithms, data sets, metrics and configs
 
     Tables go to standard output, messages to standard error. The exit status is 0 when all is
@@ -64,5 +66,5 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 
 
-for command in (run, plot, reproduce, cluster, fetch, list_command, init):
+for command in (run, plot, reproduce, cluster, assign, fetch, list_command, init):
     main.add_command(command)

@@ -59,6 +59,8 @@ def select_columns(
     categories = _find(table, list(choice.named)) if choice else []
     label = None if options.label is None else table.find(options.label)
     _refuse_conflicts(table, options, choice)
+    if choice and table.matrix and (both := {*choice.named} & {*table.matrix.names}):
+        raise InputError(f"the column {min(both)!r} is part of a matrix, so it is no category")
     if label is None and table.label_column not in dropped + named + categories:
         label = table.label_column
     reasons = dict.fromkeys(dropped, NAMED_IN_DROP)

@@ -89,10 +89,10 @@ def read_file(
 
 
 def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
-    """`labels` has one entry for each row of the data set. Return the new column's name."""
+    """`labels` has an entry for each row of the data set, -1 for none. Return the column's name."""
     name = user_file.table.free_name("cluster")
-    every_row = np.zeros(len(user_file.clustered), np.int64)
+    every_row = np.full(len(user_file.clustered), -1, np.int64)
     every_row[user_file.clustered] = labels
-    clusters = pa.chunked_array([pa.array(every_row, mask=~user_file.clustered)])
+    clusters = pa.chunked_array([pa.array(every_row, mask=every_row < 0)])
     write_table(user_file.table, name, clusters, out)
     return name

@@ -1,6 +1,6 @@
-"""Where `cluster` may write.
+"""Where `cluster` and `assign` may write.
 
-Each file that it writes leaves a receipt in the user's state folder: an empty file, named by the
+Each file written leaves a receipt in the user's state folder: an empty file, named by the
 digest of the output's name and content. So an unchanged output is known, even in a moved folder.
 """
 
@@ -17,19 +17,30 @@ from clusterbench.errors import InputError
 from clusterbench.files import atomic_path, same_file
 from clusterbench.tableio.write import check_output
 
+_SUFFIXES = {"plot": ".png", "save": ".json", "report": ".html"}
+
 
 def check_destinations(
-    file: Path | None, out: Path | None, plot: Path | None, overwrite: bool
+    source: object, overwrite: bool, model: Path | None = None, **outputs: Path | None
 ) -> None:
-    """Refuse, before any work, to write where we cannot or should not. `file` is the input."""
-    if out:
-        check_output(out)
-    if plot and plot.suffix.lower() != ".png":
-        raise InputError(f"{plot}: the plot's name must end in .png")
-    for path in filter(None, (out, plot)):
+    """Refuse, before any work, to write where we cannot or should not.
+
+    `source` and `model` are the inputs, and `outputs` go by the names of their options.
+    """
+    paths = {option: path for option, path in outputs.items() if path}
+    if len(set(map(os.path.realpath, paths.values()))) < len(paths):
+        raise InputError("two of the outputs lead to the same file")
+    for option, path in paths.items():
+        if option == "out":
+            check_output(path)
+        elif path.suffix.lower() != _SUFFIXES[option]:
+            raise InputError(f"{path}: the name for `{option}` must end in {_SUFFIXES[option]}")
         try:
-            if file and same_file(path, file) and not (overwrite and path is out):
-                remedy = ", or add `overwrite=True` to replace it" * (path is out)
+            if model and same_file(path, model):
+                raise InputError(f"{path} is the model; choose another name")
+            is_input = isinstance(source, Path) and same_file(path, source)
+            if is_input and not (overwrite and option == "out"):
+                remedy = ", or add `overwrite=True` to replace it" * (option == "out")
                 raise InputError(f"{path} is the input file; choose another name{remedy}")
             _require_replaceable(path, overwrite)
             folders = Path(os.path.realpath(path)).parents
@@ -59,7 +70,7 @@ def _require_replaceable(path: Path, overwrite: bool) -> None:
     target.open("r+b").close()  # It may be read-only, or held by a spreadsheet.
     if not overwrite and not _receipt(path, target).exists():
         raise InputError(
-            f"{path} exists, and is not an unchanged output of `cluster`; "
+            f"{path} exists, and is not an unchanged output of `cluster` or `assign`; "
             "choose another name, or add `overwrite=True` to replace it"
         )
 

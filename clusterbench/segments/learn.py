@@ -11,7 +11,7 @@ from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.segments.categories import Category, learn_category
 from clusterbench.segments.numbers import Number, learn_number
 from clusterbench.segments.options import PrepareOptions
-from clusterbench.segments.recipe import Applied, Column, Recipe, tame
+from clusterbench.segments.recipe import Applied, Column, Recipe
 from clusterbench.tableio.limits import LIMITS
 
 _MOST_FEATURES = 20
@@ -19,9 +19,9 @@ _MOST_FEATURES = 20
 
 
 def learn_recipe(
-    user_file: UserFile, vectors: list[np.ndarray], options: PrepareOptions
+    user_file: UserFile, vectors: dict[str, Number], options: PrepareOptions
 ) -> tuple[Recipe, Applied]:
-    """The recipe, and what it makes of the table. `vectors` are features that share a scale."""
+    """The recipe, and what it makes of the table. `vectors` are columns that are already learnt."""
     values, categories = user_file.dataset.features, _learn_categories(user_file)
     numbers = _learn_numbers(user_file, vectors, options)
 
@@ -33,7 +33,7 @@ def learn_recipe(
     if options.scale == "auto" or not numbers:
         recipe = recipe_of(numbers)
         return recipe, recipe.apply(values, user_file.categories)
-    tamed, wild = tame(numbers, values)
+    tamed, wild = recipe_of(numbers).transform(values, is_scaled=False)
     scaled = prepare.scale(tamed, options.scale)
     recipe = recipe_of(_as_scaled(numbers, tamed, scaled, options.scale))
     return recipe, recipe.join(scaled, wild, user_file.categories)
@@ -54,33 +54,18 @@ def _learn_categories(user_file: UserFile) -> list[Category]:
 
 
 def _learn_numbers(
-    user_file: UserFile, vectors: list[np.ndarray], options: PrepareOptions
+    user_file: UserFile, vectors: dict[str, Number], options: PrepareOptions
 ) -> list[Number]:
     values, names = user_file.dataset.features, user_file.dataset.feature_names
     compress, cap = options.does(options.compress), options.does(options.cap)
-    learnt: dict[int, Number] = {}
-    for features in vectors:
-        is_alone = len(features) == len(user_file.used)
-        vector = values if is_alone else values[:, features]
-        numbers = _learn_vector([names[i] for i in features], vector, is_alone)
-        learnt |= zip(features.tolist(), numbers, strict=True)
 
     def learn(i: int, _: int) -> Number:
         is_group = partial(_stand_out_elsewhere, values, i)
-        return learnt.get(i) or learn_number(names[i], values[:, i], compress, cap, is_group)
+        return vectors.get(names[i]) or learn_number(
+            names[i], values[:, i], compress, cap, is_group
+        )
 
     return map_ranges(learn, len(names), 1) if names else []
-
-
-def _learn_vector(names: list[str], values: np.ndarray, is_alone: bool) -> list[Number]:
-    """Beside other columns, a vector's features are all divided by their mean spread."""
-    ordered = np.sort(values, axis=0)
-    medians = ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
-    spread = 1.0 if is_alone else ordered.var(axis=0).mean() ** 0.5 or 1.0
-    return [
-        Number(name=name, median=median, spread=spread)
-        for name, median in zip(names, medians.tolist(), strict=True)
-    ]
 
 
 def _stand_out_elsewhere(values: np.ndarray, column: int, far: np.ndarray) -> bool:
@@ -105,6 +90,6 @@ def _as_scaled(
         np.divide(tamed.max(axis=0) / 2 - lows / 2, widths / 2, out=spreads, where=widths > 0)
         centres = lows - scaled_lows * spreads
     return [
-        number.model_copy(update={"centre": centre, "spread": spread})
+        number.model_copy(update={"centre": centre, "spread": spread, "shift": 0.0})
         for number, centre, spread in zip(numbers, centres.tolist(), spreads.tolist(), strict=True)
     ]

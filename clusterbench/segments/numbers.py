@@ -6,7 +6,7 @@ All is learnt from the sorted values, and by ratios, so neither the rows' order 
 import re
 from collections.abc import Callable
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import PositiveFloat
@@ -17,6 +17,8 @@ _FEWEST_ROWS = 20
 """Fewer show neither a skew nor what is usual."""
 _SKEWED, _SKEWED_WITH_BOTH_SIGNS = 1.0, 2.0
 """Of the values' sizes. Those of a Gaussian around zero already have a skewness of 1."""
+_MENDED = 0.7
+"""The share of the skewness that may remain after compressing."""
 _SKEWNESS_SAMPLE = 50_000
 _MOST_WILD_VALUES = 4
 """At each end. More different values out there are a group."""
@@ -46,18 +48,26 @@ class Number(Stored):
     """A value further than this outside that range is wild, and is moved to the range's end."""
     centre: float = 0
     spread: PositiveFloat = 1
+    shift: float = 0
+    """A value is scaled to (x - centre) / spread - shift."""
+
+    @property
+    def fences(self) -> tuple[float, float]:
+        low, high = self.usual or (-np.inf, np.inf)
+        return low - self.margin, high + self.margin
 
     def tame(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The values before scaling, and the rows of the wild cells."""
-        tamed = _compress(values, self.knee)
+        with np.errstate(over="ignore"):
+            tamed = _compress(values, self.knee)
         if not self.usual:
             return tamed, np.empty(0, int)
-        low, high = self.usual
+        low, high = self.fences
         is_code = np.isin(values, self.codes)
-        wild = np.flatnonzero(is_code | (tamed < low - self.margin) | (tamed > high + self.margin))
+        wild = np.flatnonzero(is_code | (tamed < low) | (tamed > high))
         if len(wild):
             tamed = tamed.copy()
-            tamed[wild] = np.where(is_code[wild], self.mean, tamed[wild].clip(low, high))
+            tamed[wild] = np.where(is_code[wild], self.mean, tamed[wild].clip(*self.usual))
         return tamed, wild
 
 
@@ -65,7 +75,7 @@ def learn_number(
     name: str, values: np.ndarray, compress: bool, cap: bool, is_group: IsGroup
 ) -> Number:
     ordered = np.sort(values)
-    number = Number(name=name, median=middle(ordered))
+    median = float(middle(ordered))
     codes: list[float] = []
     knee = usual = None
     if len(ordered) >= _FEWEST_ROWS:
@@ -81,28 +91,29 @@ def learn_number(
         stop = stop if _are_wild(ordered[stop:], len(values), is_group) else len(ordered)
         usual = tamed[start], tamed[stop - 1]
         margin = _margin(*usual, _count_distinct(tamed[start:stop]))
-        tamed = np.r_[
-            np.where(tamed[:start] < usual[0] - margin, usual[0], tamed[:start]),
-            tamed[start:stop],
-            np.where(tamed[stop:] > usual[1] + margin, usual[1], tamed[stop:]),
-        ]
+        below, above = tamed[:start], tamed[stop:]
+        below[below < usual[0] - margin], above[above > usual[1] + margin] = usual
     # Measured from an actual value and in ranges, an offset costs no digits and nothing overflows.
     centre, width = tamed[len(tamed) // 2], tamed[-1] - tamed[0] or 1
-    shares = (tamed - centre) / width
-    variance = max(shares.var(), LEAST_VARIANCE * (_count_distinct(tamed) <= 2))
+    is_flag = tamed.searchsorted(tamed[0], "right") >= tamed.searchsorted(tamed[-1])
+    shares = np.divide(np.subtract(tamed, centre, out=tamed), width, out=tamed)
+    mean = shares.mean()
+    variance = max(np.square(shares, out=shares).mean() - mean**2, LEAST_VARIANCE * is_flag)
     return Number(
-        **number.model_dump(include={"name", "median"}),
+        name=name,
+        median=median,
         codes=tuple(codes),
         knee=knee,
-        mean=centre + width * shares.mean(),
+        mean=centre + width * mean,
         usual=usual if margin else None,
         margin=margin,
         centre=centre,
         spread=width * variance**0.5,
+        shift=float(np.float32(mean / variance**0.5)),
     )
 
 
-def middle(ordered: np.ndarray) -> float:
+def middle(ordered: np.ndarray) -> np.ndarray:
     return ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2
 
 
@@ -113,18 +124,29 @@ def _compress(values: np.ndarray, knee: float | None) -> np.ndarray:
 def _knee(ordered: np.ndarray) -> float | None:
     """Where to start compressing, if the values are skewed and compressing them mends that.
 
-    It does not mend the skew that a far-off group causes, so such a group keeps its distance.
+    The skew that a far-off group causes does not count, so such a group keeps its distance.
     """
     sample = ordered[:: -(1 + len(ordered) // _SKEWNESS_SAMPLE)]
-    sizes = np.abs(sample)
-    if len(np.unique(sizes)) < 3:
+    sizes = np.sort(np.abs(sample))
+    if _count_distinct(sizes) < 3:
         return None
     # A low knee would tear apart the values on either side of zero.
     has_both_signs = min(np.mean(sample < 0), np.mean(sample > 0)) > 0.05
     knee = np.quantile(sizes[sizes > 0], 0.5 if has_both_signs else 0.1, method="lower")
     before = _skewness(sizes)
-    is_skewed = before > (_SKEWED_WITH_BOTH_SIGNS if has_both_signs else _SKEWED)
-    return knee if is_skewed and _skewness(_compress(sizes, knee)) < 0.7 * before else None
+    least = _SKEWED_WITH_BOTH_SIGNS if has_both_signs else _SKEWED
+    if before <= least or _skewness(_before_first_gap(sizes)) <= least:
+        return None
+    return knee if _skewness(_compress(sizes, knee)) < _MENDED * before else None
+
+
+def _before_first_gap(ordered: np.ndarray) -> np.ndarray:
+    """Without the upper values, if a gap sets them off from the majority."""
+    distinct, starts = np.unique(ordered, return_index=True)
+    n_below = np.arange(1, len(distinct))
+    is_gap = np.diff(distinct) > _margin(distinct[0], distinct[:-1], n_below) / 2
+    ends = starts[1:][is_gap & (n_below >= 3) & (2 * starts[1:] > len(ordered))]
+    return ordered[: ends[0]] if len(ends) else ordered
 
 
 def _skewness(values: np.ndarray) -> float:
@@ -136,7 +158,7 @@ def _skewness(values: np.ndarray) -> float:
 
 def _usual_part(ordered: np.ndarray) -> tuple[int, int]:
     """The start and stop of what is left without the few values that a wide gap sets off."""
-    starts = np.r_[0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1, len(ordered)]
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
     n_distinct, cuts = len(starts) - 1, range(_MOST_WILD_VALUES + 1)
     for below, above in sorted(product(cuts, cuts), key=sum, reverse=True):
         if (n_left := n_distinct - below - above) < 2:
@@ -151,7 +173,7 @@ def _usual_part(ordered: np.ndarray) -> tuple[int, int]:
     return 0, len(ordered)
 
 
-def _margin(low: float, high: float, n_distinct: int) -> float:
+def _margin(low: Any, high: Any, n_distinct: Any) -> Any:
     """As wide as the range itself, and wider if only a few values show the range."""
     return (high - low) * (1 + 8.5 / n_distinct)
 
@@ -171,7 +193,9 @@ def _codes(ordered: np.ndarray, start: int, stop: int, is_group: IsGroup) -> lis
         if _is_nines(value):  # But 999 may be one of a few prices.
             is_code = n_distinct >= 5 or share <= 0.1 or value < 0
         else:
-            is_copied = value != 0 and n_copies > 1 and share <= 0.1 and len(far) <= 2
+            is_copied = (
+                value != 0 and n_copies > _MOST_WILD_VALUES and share <= 0.1 and len(far) <= 2
+            )
             is_code = is_copied and n_distinct >= _FEWEST_ROWS and not is_group(np.array([value]))
         if is_code:
             codes.append(value)

@@ -17,11 +17,12 @@ from clusterbench.segments.prepared import Prepared, PreparedColumn
 from clusterbench.segments.recipe import Recipe
 from clusterbench.segments.rows import rows_as_written
 from clusterbench.segments.treatments import Treatment, describe_preparation, treatments
-from clusterbench.segments.vectors import find_vectors
+from clusterbench.segments.vectors import learn_vectors
 
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
+    options: PrepareOptions
     user_file: UserFile
     recipe: Recipe
     prepared: Prepared
@@ -48,20 +49,17 @@ def prepare_table(source: Path | pd.DataFrame, options: PrepareOptions) -> Prepa
     with naming(place_of(source)):
         data = replace(user_file.dataset, features=prepare.dense(user_file.dataset.features))
         user_file = replace(user_file, dataset=data)
-        vectors = find_vectors(user_file) if is_auto else []
-        in_vectors = {data.feature_names[i] for features in vectors for i in features}
+        vectors = learn_vectors(user_file, options.does(options.cap)) if is_auto else {}
         if is_auto and not options.columns:
-            user_file = _without_constants(user_file, in_vectors)
-            position = {name: i for i, name in enumerate(user_file.dataset.feature_names)}
-            vectors = [np.array([position[data.feature_names[i]] for i in v]) for v in vectors]
+            user_file = _without_constants(user_file, keep=set(vectors))
         recipe, applied = learn_recipe(user_file, vectors, options)
     columns = [
         PreparedColumn(column.name, features, column.kind == "category")
         for column, features in zip(recipe.columns, recipe.slices, strict=True)
     ]
-    done = treatments(user_file, recipe, in_vectors, applied.wild)
+    done = treatments(user_file, recipe, set(vectors), applied.wild)
     notes = [*user_file.account(), *describe_preparation(user_file, recipe, done)]
-    return Preparation(user_file, recipe, Prepared(applied.points, columns), done, notes)
+    return Preparation(options, user_file, recipe, Prepared(applied.points, columns), done, notes)
 
 
 def _without_constants(user_file: UserFile, keep: set[str]) -> UserFile:

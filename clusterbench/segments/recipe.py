@@ -1,6 +1,8 @@
 """How a table's columns become points. It is learnt once, and saved with the model."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -8,12 +10,14 @@ import pandas as pd
 from pydantic import Field
 
 from clusterbench.datasets import prepare
+from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.segments.categories import Category
 from clusterbench.segments.numbers import Number
 from clusterbench.segments.stored import Stored
 
 Scale = Literal["auto", "none", "minmax", "standard", "l2"]
 Column = Annotated[Number | Category, Field(discriminator="kind")]
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 100_000, 1_000
 
 
 class Applied(NamedTuple):
@@ -44,22 +48,46 @@ class Recipe(Stored):
 
     def apply(self, values: np.ndarray, categories: Mapping[str, pd.Categorical]) -> Applied:
         """`values` has a column for each of `numbers`, and none is missing."""
-        tamed, wild = tame(self.numbers, values)
-        return self.join(self._scaled(tamed), wild, categories)
-
-    def _scaled(self, tamed: np.ndarray) -> np.ndarray:
         if self.scale == "l2":
-            return prepare.scale(tamed, "l2")
-        facts = [(number.centre, number.spread, number.mean) for number in self.numbers]
-        centres, spreads, means = np.reshape(facts, (-1, 3)).T
-        if not centres.any() and not means.any() and (spreads == 1).all():
-            return tamed
-        scaled = tamed - centres
-        scaled /= spreads
-        if self.scale == "auto":  # The last digits depend on the unit, and could break a tie.
-            scaled[:] = scaled.astype(np.float32)
-            scaled -= ((means - centres) / spreads).astype(np.float32)
-        return scaled
+            tamed, wild = self.transform(values, is_scaled=False)
+            return self.join(prepare.scale(tamed, "l2") if tamed.size else tamed, wild, categories)
+        return self.join(*self.transform(values), categories)
+
+    def transform(
+        self, values: np.ndarray, is_scaled: bool = True
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The numbers tamed and scaled, and the rows of each column's wild cells."""
+        numbers = self.numbers
+        facts = [(n.centre, n.spread, n.shift, *n.fences) for n in numbers]
+        centres, spreads, shifts, lows, highs = np.reshape(facts, (-1, 5)).T[:, :, None]
+        is_scaled = is_scaled and bool(centres.any() or shifts.any() or (spreads != 1).any())
+        is_changed = np.array([bool(number.knee or number.codes) for number in numbers])
+        may_stay = not is_scaled and not is_changed.any()
+        if not numbers or (may_stay and lows.max() <= values.min() and values.max() <= highs.min()):
+            return values, {}
+        result = np.empty_like(values)
+
+        def transform_block(start: int, stop: int) -> list[tuple[str, np.ndarray]]:
+            columns, found = values[start:stop].T.copy(), []
+            for i in np.flatnonzero(
+                is_changed | ((columns < lows) | (columns > highs)).any(axis=1)
+            ):
+                columns[i], rows = numbers[i].tame(columns[i])
+                found += [(numbers[i].name, start + rows)] if len(rows) else []
+            if is_scaled:
+                with np.errstate(over="ignore"):  # A new row may lie any distance away.
+                    columns = (columns - centres) / spreads
+                    if self.scale == "auto":
+                        # The last digits depend on the unit, and could break a tie.
+                        columns = columns.astype(np.float32) - shifts
+            result[start:stop] = columns.T
+            return found
+
+        wild = defaultdict(list)
+        step = max(_BLOCK_CELLS // len(numbers), _FEWEST_BLOCK_ROWS)
+        for name, rows in chain(*map_ranges(transform_block, len(values), step)):
+            wild[name].append(rows)
+        return result, {name: np.concatenate(parts) for name, parts in wild.items()}
 
     def join(
         self,
@@ -82,19 +110,3 @@ class Recipe(Stored):
                 unseen[column.name] = np.flatnonzero(own < 0)
         points[:, at] = scaled
         return Applied(points, wild, unseen)
-
-
-def tame(numbers: list[Number], values: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The values before scaling, and the rows of each column's wild cells."""
-    tamed, wild = values, dict[str, np.ndarray]()
-    if not any(number.knee or number.usual for number in numbers):
-        return tamed, wild
-    lows, highs = values.min(axis=0), values.max(axis=0)
-    for i, number in enumerate(numbers):
-        ends = np.array([lows[i], highs[i]])
-        if number.knee or number.codes or len(number.tame(ends)[1]):
-            tamed = values.copy() if tamed is values else tamed
-            tamed[:, i], rows = number.tame(values[:, i])
-            if len(rows):
-                wild[number.name] = rows
-    return tamed, wild

@@ -1,5 +1,6 @@
-"""The clustered rows as a DataFrame, for describing the clusters in the table's own terms."""
+"""The clustered rows and their clusters as pandas objects, in the table's own terms."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,22 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from clusterbench.datasets.userfile import UserFile
+from clusterbench.metrics.clustering import NOISE
 from clusterbench.tableio.arrow import as_text
-from clusterbench.tableio.columns import holds_words
-from clusterbench.tableio.numbers import read_numbers
+from clusterbench.tableio.columns import first_code, holds_words
+from clusterbench.tableio.numbers import Numbers, read_numbers
+from clusterbench.tableio.table import UserTable
+
+
+def label_every_row(
+    source: Path | pd.DataFrame, user_file: UserFile, numbers: np.ndarray
+) -> pd.Series:
+    """The output's new column. It is empty for noise, and for rows that were left out."""
+    labels = np.full(user_file.table.n_rows, NOISE)
+    labels[user_file.clustered] = numbers
+    index = source.index if isinstance(source, pd.DataFrame) else None
+    name = user_file.table.free_name("cluster")
+    return pd.Series(pd.arrays.IntegerArray(labels, mask=labels == NOISE), index, name=name)
 
 
 def column_names(user_file: UserFile) -> list[str]:
@@ -30,12 +44,11 @@ def rows_as_written(user_file: UserFile) -> pd.DataFrame:
     if user_file.label is not None:
         others[user_file.label] = pd.Categorical(data.classes)
 
-    unread = [i for i, name in enumerate(table.names) if name in user_file.left_out.keys() - others]
+    unread = [i for i, n in enumerate(table.names) if n in user_file.left_out and n not in others]
     numbers, _ = read_numbers(table, [i for i in unread if i not in table.categories])
     for i in unread:
         found = numbers.get(i)
-        is_code = user_file.left_out[table.names[i]].startswith("it holds codes")
-        if found and not is_code and found.ambiguous is None and not holds_words(found, clustered):
+        if found and _are_amounts(table, i, found, clustered):
             others[table.names[i]] = found.values[clustered]
         else:
             text = as_text(table.columns[i]).filter(clustered)
@@ -48,3 +61,9 @@ def rows_as_written(user_file: UserFile) -> pd.DataFrame:
     ]
     frame = pd.concat(parts, axis=1)
     return frame[[name for name in column_names(user_file) if name in frame]]
+
+
+def _are_amounts(table: UserTable, column: int, numbers: Numbers, rows: np.ndarray) -> bool:
+    if numbers.ambiguous is not None or holds_words(numbers, rows):
+        return False
+    return first_code(table, column) is None

@@ -3,13 +3,18 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from typing import Any
 
 import pandas as pd
 
+from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.messages import listed, one_line
 from clusterbench.metrics import Clustering
 from clusterbench.segments.choose_k import Choice
 from clusterbench.segments.describe_choice import verdict
+from clusterbench.segments.model import Model, build_model
+from clusterbench.segments.options import Data
 from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.profiles import profile_clusters
 
@@ -31,6 +36,7 @@ class Segments:
     preparation: Preparation
     features: list[Hashable]
     """The names of `clustering`'s features: the numbers, then the categories' values."""
+    algorithm: Algorithm
 
     @property
     def k(self) -> int:
@@ -46,6 +52,18 @@ class Segments:
         """Each cluster's mean in each of the `columns`, in the table's own units."""
         means = profile_clusters(self.clustering).means[: self.k]
         return pd.DataFrame(means, self._numbers, self.features)
+
+    @cached_property
+    def model(self) -> Model:
+        return build_model(self.preparation, self.algorithm, self.clustering.labels)
+
+    def assign(self, data: Data, **keywords: Any) -> pd.Series:
+        """The cluster of each new row, as `Model.assign` gives it."""
+        return self.model.assign(data, **keywords)
+
+    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write the model as JSON, for `clusterbench assign` and `load_model`."""
+        self.model.save(path, overwrite)
 
     @property
     def _numbers(self) -> pd.Index:

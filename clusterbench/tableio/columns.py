@@ -47,7 +47,7 @@ def why_left_out(
     values = numbers.values[records & ~np.isnan(numbers.values)]
     words = numbers.words[records[numbers.words]]
     declared = table.declared.get(column)
-    if len(words) > len(values) and declared in (None, "text"):
+    if holds_words(numbers, records) and declared in (None, "text"):
         example = table.cell(int(words[0]), column).strip()
         kind = "dates or times" if _DATE.match(example) else "text"
         return f"it holds {kind}, such as {quoted(example)}"
@@ -68,11 +68,17 @@ def why_left_out(
         return None
     if _are_dates(values):
         return f"it holds dates, such as {values[0]:.0f}"
+    if (code := first_code(table, column)) is not None:
+        return f"it holds codes, such as {quoted(code)}"
+    return None
+
+
+def first_code(table: UserTable, column: int) -> str | None:
+    """A cell with leading zeros, like 007."""
     if has_number_type(table.columns[column]):
         return None
-    if (padded := matches(as_text(table.columns[column][:10_000]), r"^\s*0\d\d+\s*$")).any():
-        return f"it holds codes, such as {quoted(table.cell(int(padded.argmax()), column))}"
-    return None
+    padded = matches(as_text(table.columns[column][:10_000]), r"^\s*0\d\d+\s*$")
+    return table.cell(int(padded.argmax()), column) if padded.any() else None
 
 
 def holds_words(numbers: Numbers, records: np.ndarray) -> bool:

@@ -13,11 +13,10 @@ Names = Annotated[
         json_schema_input_type=str | int | list[str | int],
     ),
 ]
+Missing = Literal["refuse", "drop", "impute"]
 
 
-class ReadOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class _ColumnOptions(BaseModel):
     label: Name | None = Field(
         default=None, description="The column of true classes. It is not clustered on."
     )
@@ -25,10 +24,15 @@ class ReadOptions(BaseModel):
     columns: Names = Field(
         default=[], description="Cluster on exactly these columns, not on the automatic choice."
     )
-    missing: Literal["refuse", "drop", "impute"] = Field(
+    missing: Missing = Field(
         default="refuse",
         description="If a number is missing: stop, drop the row, or use the column's median.",
     )
+
+
+class LayoutOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
     header: bool | None = Field(
         default=None, description="Whether the first row names the columns. Default: detected."
     )
@@ -46,3 +50,7 @@ class ReadOptions(BaseModel):
         default=None,
         description="The workbook's sheet, by name or number. Default: the first with a table.",
     )
+
+
+class ReadOptions(LayoutOptions, _ColumnOptions):
+    pass

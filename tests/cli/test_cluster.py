@@ -193,6 +193,7 @@ def test_overwrites_the_input_when_asked(project, shop):
         ("-k 2 --algorithm ward --effort fast", "no --effort"),
         ("-k 2 -o out.doc", "must end in .xlsx"),
         ("-k 2 -o shop.csv/out.csv", "cannot be written"),
+        ("-k 2 --save model.pkl", "--save must end in .json"),
         ("-k 2 --plot out.pdf", "must end in .png"),
     ],
 )
