@@ -7,20 +7,14 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
 
 from clusterbench.algorithms.builtin import SHORT_NAMES
 
 
-class Reference(NamedTuple):
-    key: str
-    bibtex: str
-    subjects: set[str]
-
-
-def references_for(subjects: Iterable[str]) -> list[Reference]:
+def references_for(subjects: Iterable[str]) -> dict[str, str]:
+    """Each BibTeX entry, by its key."""
     wanted = set(subjects)
-    return [reference for reference in _references() if reference.subjects & wanted]
+    return {key: entry for cited, entry, key in _entries() if wanted & set(cited.split("; "))}
 
 
 def method_subjects(method: str) -> list[str]:
@@ -38,7 +32,6 @@ def data_subjects(source: str) -> list[str]:
 
 
 @cache
-def _references() -> list[Reference]:
+def _entries() -> list[tuple[str, str, str]]:
     text = files(__package__).joinpath("references.bib").read_text(encoding="utf-8")
-    entries = re.findall(r"^% For (.*)\n(@\w+\{(.*),\n(?:  .*\n)+\}\n)", text, flags=re.MULTILINE)
-    return [Reference(key, entry, set(subjects.split("; "))) for subjects, entry, key in entries]
+    return re.findall(r"^% For (.*)\n(@\w+\{(.*),\n(?:  .*\n)+\}\n)", text, flags=re.MULTILINE)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from clusterbench.analysis.claims import Judgement, Verdict
-from clusterbench.report.notes import noise_notes, reference_notes, with_members
+from clusterbench.report.notes import Remarks
 from clusterbench.report.table import Cell, Table
 
 _MEANING = (
@@ -25,10 +25,7 @@ _TIMES = (
 def claims_table(
     judgements: Sequence[Judgement], title: str = "Published against measured"
 ) -> Table:
-    rows = [
-        [Cell(one.claim.says), Cell(one.claim.where), Cell(one.published), *_findings(one)]
-        for one in judgements
-    ]
+    rows = [[Cell(one.claim.says), Cell(one.claim.where), *_findings(one)] for one in judgements]
     notes = [_MEANING, *_calibrated_notes(judgements)]
     notes += [_TIMES] * any(one.claim.metric == "time" for one in judgements)
     notes += dict.fromkeys(note for one in judgements for note in _caveats(one))
@@ -39,19 +36,12 @@ def claims_table(
 def all_claims_table(by_paper: Mapping[str, Sequence[Judgement]]) -> Table:
     """The claims of several papers, for programs."""
     rows = [
-        [
-            Cell(paper),
-            Cell(one.claim.says),
-            Cell(one.published),
-            *_findings(one),
-            Cell(one.claim.where),
-        ]
+        [Cell(paper), Cell(one.claim.says), *_findings(one), Cell(one.claim.where)]
         for paper, judgements in by_paper.items()
         for one in judgements
     ]
-    return Table(
-        "claims", "", ["paper", "claim", "published", "measured", "verdict", "where"], rows
-    )
+    columns = ["paper", "claim", "published", "measured", "verdict", "where"]
+    return Table("claims", "", columns, rows)
 
 
 def scoreboard(by_paper: Mapping[str, Sequence[Judgement]]) -> Table:
@@ -71,17 +61,15 @@ def _calibrated_notes(judgements: Sequence[Judgement]) -> list[str]:
 
 
 def _caveats(one: Judgement) -> list[str]:
-    claim = one.claim
+    claim, results = one.claim, one.results
     if not (claim.metric and claim.algorithm):
         return []
-    results, algorithms = one.results, [claim.algorithm, *claim.against]
-    tuned = [name for name in with_members(results, algorithms) if name in results.tuned]
-    return [
-        *reference_notes(results, claim.datasets, [claim.metric]),
-        *noise_notes(results, claim.datasets, algorithms, [claim.metric]),
-        *(f"{name}: {results.notes[name]}" for name in tuned if name in results.notes),
-    ]
+    remarks = Remarks(results, claim.datasets, [claim.algorithm, *claim.against])
+    tuned = [name for name in remarks.members if name in results.tuned and name in results.notes]
+    notes = remarks.references([claim.metric]) + remarks.noise([claim.metric])
+    return notes + [f"{name}: {results.notes[name]}" for name in tuned]
 
 
 def _findings(one: Judgement) -> list[Cell]:
-    return [Cell(one.measured, timed=one.timed), Cell(one.verdict, timed=one.timed)]
+    measured = [Cell(text, timed=one.timed) for text in (one.measured, one.verdict)]
+    return [Cell(one.published), *measured]

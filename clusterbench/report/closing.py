@@ -1,6 +1,6 @@
 """The closing rows of a table of results: what sums up each algorithm over the data sets."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.metrics import Metric
 from clusterbench.report.numbers import notation, write_ratio
-from clusterbench.report.table import Cell, mark_best
+from clusterbench.report.table import Cell, Row, mark_best
 
 
 class ClosingRows:
@@ -35,11 +35,9 @@ class ClosingRows:
                     continue
                 if kind == "mean":
                     self._add_means(metric, scores, spec.decimals)
-                elif metric.higher_is_better is None:
-                    continue
-                elif kind == "rank":
+                elif kind == "rank" and metric.higher_is_better is not None:
                     self._add_ranks(metric, scores)
-                else:
+                elif kind == "wins" and metric.higher_is_better is not None:
                     self._add_wins(metric, scores, results.control)
 
     def _add_means(self, metric: Metric, scores: Scores, decimals: int | None) -> None:
@@ -60,15 +58,13 @@ class ClosingRows:
             label, means = "Mean", by_dataset.mean()
             texts = means.map(lambda mean: notation(mean, metric, means, decimals).write(mean))
         cells = [Cell(text, mean) for text, mean in zip(texts, means, strict=True)]
-        marked = mark_best(cells, metric.higher_is_better)
-        self._add(label, metric, dict(zip(means.index, marked, strict=True)))
+        self._add(label, metric, means.index, mark_best(cells, metric.higher_is_better))
         self._note_gaps(label, len(by_dataset), scores, "a positive" if as_ratios else "a")
 
     def _add_ranks(self, metric: Metric, scores: Scores) -> None:
         if ranking := rank(scores):
             cells = [Cell(f"{value:.2f}", value) for value in ranking.ranks.values()]
-            marked = mark_best(cells, higher_is_better=False)
-            self._add("Average rank", metric, dict(zip(ranking.ranks, marked, strict=True)))
+            self._add("Average rank", metric, ranking.ranks, mark_best(cells, False))
             self._note("Rank 1 is the best.")
             self._note_gaps("Average rank", len(ranking.datasets), scores)
 
@@ -76,11 +72,11 @@ class ClosingRows:
         for one in compare(scores, control):
             counts = {f"{control} wins": one.wins, "Ties": one.ties, f"{control} loses": one.losses}
             for label, number in counts.items():
-                self._add(label, metric, {one.other: Cell(str(number), number)})
+                self._add(label, metric, [one.other], [Cell(str(number), number)])
             self._note("Wins, ties and losses count data sets, by the unrounded means.")
 
-    def _add(self, label: str, metric: Metric, cells: Mapping[str, Cell]) -> None:
-        for name, cell in cells.items():
+    def _add(self, label: str, metric: Metric, algorithms: Iterable[str], cells: Row) -> None:
+        for name, cell in zip(algorithms, cells, strict=True):
             self.cells.setdefault(label, {})[metric.name, name] = replace(
                 cell, details={"mean": cell.value or 0}, timed=metric.varies_by_machine
             )

@@ -38,9 +38,7 @@ class FigureFile(NamedTuple):
 
 def possible_figure_files(config: Config) -> list[str]:
     """Which of the usual figures there will be is known only after fitting."""
-    names = [plot.name for plot in config.plots or []]
-    if config.plots is None:
-        names = list(USUAL_NAMES)
+    names = [*USUAL_NAMES] if config.plots is None else [plot.name for plot in config.plots]
     if names:  # The leaderboard adds its diagram to a config's own plots too.
         names += [f"critical-difference-{metric}" for metric in config.metric_names]
     suffixes = {"png", "figure.tex", *config.style.formats}
@@ -96,14 +94,8 @@ def _save(plot: Plot, folder: Path) -> FigureFile:
 
 
 def _build(plot: Plot) -> "NotedFigure":
-    from clusterbench.report.plots import (
-        charts,
-        critical_difference,
-        curves,
-        heatmap,
-        scenes,
-        style,
-    )
+    from clusterbench.report.plots import charts, critical_difference, curves, heatmap, scenes
+    from clusterbench.report.plots.style import styled
 
     builders = {
         "clusters": scenes.clusters_figure,
@@ -116,5 +108,5 @@ def _build(plot: Plot) -> "NotedFigure":
         "gallery": scenes.gallery_of,
         "critical-difference": critical_difference.critical_difference_figure,
     }
-    with style.styled(plot.results.style):
+    with styled(plot.results.style):
         return builders[plot.spec.kind](plot)

@@ -1,7 +1,7 @@
 """The table that opens the report: the algorithms, best first, over all the data sets."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,20 +14,15 @@ from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 from clusterbench.report.notes import Footnotes
-from clusterbench.report.numbers import UNDEFINED, notation, write_p, write_ratio
+from clusterbench.report.numbers import notation, write_p, write_ratio
 from clusterbench.report.statistics import (
-    caveats,
     ranking_notes,
-    repeat_notes,
+    summary_notes,
     too_few_notes,
     unranked_notes,
     verdict,
 )
-from clusterbench.report.table import Cell, Table
-
-_GAP = Cell(UNDEFINED, math.nan)
-_MANY_DATASETS = 12
-"""With more, three tables of results no longer fit on a screen."""
+from clusterbench.report.table import GAP, Cell, Table
 
 
 class Leaderboard(NamedTuple):
@@ -62,7 +57,8 @@ def build_leaderboard(results: ScoredRuns, summaries: Summaries, name: str) -> L
         columns += [_rank_column(main, ranking), _wins_column(main)]
         columns += _control_columns(main, results.control)
     # Cost favours k-means, so what agrees with the classes is shown too, and the other way round.
-    other = next((one for one in candidates if _complements(one.metric, metric)), None)
+    others = (one for one in candidates if one.metric.needs_classes != metric.needs_classes)
+    other = next((one for one in others if one.metric.from_labels), None)
     if other and ranking and (other_ranking := rank(other.scores)):
         shown.append(other.metric.name)
         columns.append(_other_rank_column(other, other_ranking))
@@ -75,14 +71,14 @@ def build_leaderboard(results: ScoredRuns, summaries: Summaries, name: str) -> L
     timed = metric.varies_by_machine  # Then so is the order of the rows.
     rows = [
         [Cell(footnotes.label(one), timed=timed)]
-        + [replace(column.cells.get(one, _GAP), timed=timed or column.timed) for column in columns]
+        + [replace(column.cells.get(one, GAP), timed=timed or column.timed) for column in columns]
         for one in [*main.ranks.index, *unranked]
     ]
     notes = [note for column in columns for note in column.notes]
     if not ranking:
         notes += _one_dataset_notes(main)
     notes += [f"No value of {metric.title} on any data set: {listed(unranked)}."] * bool(unranked)
-    notes += repeat_notes(results) + caveats(results, shown) + footnotes.notes
+    notes += summary_notes(results, shown) + footnotes.notes
     where = count(len(ranking.datasets), "data set") if ranking else "one data set"
     titles = ["Algorithm", *(column.title for column in columns)]
     table = Table(name, f"The algorithms, ranked by {metric.title} on {where}", titles, rows, notes)
@@ -94,13 +90,6 @@ def with_diagram(results: ScoredRuns, board: Leaderboard | None) -> ScoredRuns:
     if results.plots and board and board.diagram and board.diagram not in results.plots:
         return replace(results, plots=[*results.plots, board.diagram])
     return results
-
-
-def to_print(results: ScoredRuns, board: Leaderboard | None, tables: list[Table]) -> list[Table]:
-    """With many data sets it replaces the usual tables, and follows those that a config names."""
-    if not board or len(results.dataset_names) <= _MANY_DATASETS:
-        return tables
-    return [board.table] if results.tables is None else [*tables, board.table]
 
 
 def _diagram(results: ScoredRuns, metric: Metric) -> PlotSpec | None:
@@ -121,21 +110,15 @@ def _diagram(results: ScoredRuns, metric: Metric) -> PlotSpec | None:
     return next((one for one in plots if content(one) == content(ours)), ours if is_free else None)
 
 
-def _complements(other: Metric, main: Metric) -> bool:
-    return other.needs_classes != main.needs_classes and other.from_labels
-
-
 def _mean_column(main: Standings) -> _Column:
     metric, means = main.metric, main.means.to_dict()
-    best = metric.best(means.values())
     better = f"{'Higher' if metric.higher_is_better else 'Lower'} is better."
     if main.are_ratios:
-        texts = {name: write_ratio(mean) for name, mean in means.items()}
         note = f"{metric.title} / best: the geometric mean of the ratios to the best on each set."
-        return _Column(f"{metric.title} / best", _cells(means, texts, best), [f"{note} {better}"])
-    texts = {name: notation(one, metric, means.values()).write(one) for name, one in means.items()}
+        cells = _cells(means, write_ratio, metric.best)
+        return _Column(f"{metric.title} / best", cells, [f"{note} {better}"])
     notes = [f"Mean {metric.title}: {better.lower()}"] * (not metric.higher_is_better)
-    return _Column(f"Mean {metric.title}", _cells(means, texts, best), notes)
+    return _Column(f"Mean {metric.title}", _metric_cells(means, metric), notes)
 
 
 def _rank_column(main: Standings, ranking: Ranking) -> _Column:
@@ -154,25 +137,19 @@ def _rank_column(main: Standings, ranking: Ranking) -> _Column:
             note += f", so {first} cannot be told apart from {listed(close)} by rank."
         else:
             note += f", so {first} is ahead of every other."
-    return _Column("Rank", _rank_cells(ranking), [note, *ranking_notes(ranking, main.scores)])
+    cells = _cells(ranking.ranks, "{:.2f}".format, min)
+    return _Column("Rank", cells, [note, *ranking_notes(ranking, main.scores)])
 
 
 def _other_rank_column(other: Standings, ranking: Ranking) -> _Column:
     title = f"Rank by {other.metric.title}"
     notes = [f"{title} is over {count(len(ranking.datasets), 'data set')}."]
-    return _Column(title, _rank_cells(ranking), notes)
-
-
-def _rank_cells(ranking: Ranking) -> dict[str, Cell]:
-    texts = {name: f"{value:.2f}" for name, value in ranking.ranks.items()}
-    return _cells(ranking.ranks, texts, min(ranking.ranks.values()))
+    return _Column(title, _cells(ranking.ranks, "{:.2f}".format, min), notes)
 
 
 def _wins_column(main: Standings) -> _Column:
-    wins = main.wins.to_dict()
-    cells = _cells(wins, {name: str(number) for name, number in wins.items()}, max(wins.values()))
     note = "Wins: the data sets on which its unrounded mean is the best, alone or tied."
-    return _Column("Wins", cells, [note])
+    return _Column("Wins", _cells(main.wins.to_dict(), str, max), [note])
 
 
 def _control_columns(main: Standings, control: str) -> list[_Column]:
@@ -196,12 +173,11 @@ def _time_column(main: Standings, time: Metric, summaries: Summaries) -> _Column
         name: sum(summaries[*case, name, "time"].mean for case in main.cases)
         for name in main.ranks.index
     }
-    texts = {name: notation(one, time, totals.values()).write(one) for name, one in totals.items()}
     each = "data set and k" if is_swept(main.cases) else "data set"
     notes = [f"Time: the total of one fit on each {each}."] * (len(main.cases) > 1)
     if untimed := [name for name, total in totals.items() if math.isnan(total)]:
         notes.append(f"No time is known for {listed(untimed)}.")
-    return _Column("Time", _cells(totals, texts, time.best(totals.values())), notes, timed=True)
+    return _Column("Time", _metric_cells(totals, time), notes, timed=True)
 
 
 def _one_dataset_notes(main: Standings) -> list[str]:
@@ -211,7 +187,13 @@ def _one_dataset_notes(main: Standings) -> list[str]:
     return notes + unranked_notes(main.scores)
 
 
-def _cells(values: Mapping[str, float], texts: Mapping[str, str], best: float) -> dict[str, Cell]:
+def _metric_cells(values: Mapping[str, float], metric: Metric) -> dict[str, Cell]:
+    beside = values.values()
+    return _cells(values, lambda one: notation(one, metric, beside).write(one), metric.best)
+
+
+def _cells(values: Mapping[str, float], write: Callable, best_of: Callable) -> dict[str, Cell]:
     """Values that are printed as the best one is are bold with it."""
-    best_texts = {texts[name] for name, value in values.items() if value == best}
-    return {name: Cell(texts[name], values[name], texts[name] in best_texts) for name in values}
+    best = best_of(values.values())
+    bold = {write(value) for value in values.values() if value == best}
+    return {name: Cell(write(one), one, write(one) in bold) for name, one in values.items()}

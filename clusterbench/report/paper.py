@@ -6,12 +6,7 @@ from pathlib import Path
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.metrics import METRICS
-from clusterbench.report.bibliography import (
-    Reference,
-    data_subjects,
-    method_subjects,
-    references_for,
-)
+from clusterbench.report.bibliography import data_subjects, method_subjects, references_for
 from clusterbench.report.formats.latex_text import escape_breakable
 
 _CLASS = r"""% Written by clusterbench. To edit it, make a copy.
@@ -30,10 +25,10 @@ _CLASS = r"""% Written by clusterbench. To edit it, make a copy.
 def write_paper(
     results: ScoredRuns, floats: Sequence[Path], has_tests: bool, paper: Path, bibliography: Path
 ) -> None:
-    cited: dict[str, Reference] = {}
+    cited: dict[str, str] = {}
 
     def citing(text: str, subjects: Iterable[str]) -> str:
-        references = {one.key: one for one in references_for(subjects)}
+        references = references_for(subjects)
         cited.update(references)
         return escape_breakable(text) + rf" \cite{{{','.join(references)}}}" * bool(references)
 
@@ -56,11 +51,7 @@ def write_paper(
         # Not \maketitle, for which each class wants the authors in a way of its own.
         rf"\title{{{title}}}\section*{{\raggedright {title}}}",
         r"\begin{flushleft}",
-        *(
-            rf"\textbf{{{topic}:}} {', '.join(items)}.\par"
-            for topic, items in summary.items()
-            if items
-        ),
+        *(rf"\textbf{{{topic}:}} {', '.join(own)}.\par" for topic, own in summary.items() if own),
         r"\end{flushleft}",
         *(rf"\input{{{path.name}}}" for path in floats if path not in figures),
         r"\clearpage",  # Or a figure could come between the parts of a long table.
@@ -68,15 +59,12 @@ def write_paper(
         r"\clearpage",
     ]
     if cited:
-        body += [
-            r"\raggedright",
-            r"\bibliographystyle{plain}",
-            rf"\bibliography{{{bibliography.stem}}}",
-        ]
+        body += [r"\raggedright", r"\bibliographystyle{plain}"]
+        body.append(rf"\bibliography{{{bibliography.stem}}}")
     texts = [*body, *(path.read_text(encoding="utf-8") for path in floats)]
     preamble = [_CLASS.replace("NAME", paper.stem), *_stand_ins("".join(texts))]
     write_text(paper, "\n".join([*preamble, r"\begin{document}", *body, r"\end{document}", ""]))
-    write_text(bibliography, "\n".join(one.bibtex for one in cited.values()))
+    write_text(bibliography, "\n".join(cited.values()))
 
 
 def _stand_ins(text: str) -> list[str]:

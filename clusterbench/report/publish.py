@@ -14,26 +14,27 @@ from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.files import write_text
 from clusterbench.report.claims import claims_table
 from clusterbench.report.figures import draw_figures, possible_figure_files
-from clusterbench.report.formats.csv import to_csv
+from clusterbench.report.formats.csv import grid_to_csv, to_csv
 from clusterbench.report.formats.latex import to_latex
 from clusterbench.report.formats.markdown import to_markdown
 from clusterbench.report.leaderboard import (
     Leaderboard,
     build_leaderboard,
     leaderboard_name,
-    to_print,
     with_diagram,
 )
 from clusterbench.report.ownership import OwnFiles
 from clusterbench.report.page import write_page
 from clusterbench.report.paper import write_paper
 from clusterbench.report.recognise import is_result
-from clusterbench.report.runs import RUNS_FILE, runs_csv
+from clusterbench.report.runs import RUNS_FILE, runs_grid
 from clusterbench.report.statistics import build_statistics
 from clusterbench.report.table import Table
 from clusterbench.report.tables import build_tables, headline_tables
 
 _FORMATS = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
+_MANY_DATASETS = 12
+"""With more, three tables of results no longer fit on a screen."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,11 @@ class Publication:
 
     @property
     def headline_tables(self) -> list[Table]:
-        return to_print(self.results, self.leaderboard, headline_tables(self.results, self.tables))
+        """With many data sets, the leaderboard replaces the usual tables or follows a config's."""
+        tables, board = headline_tables(self.results, self.tables), self.leaderboard
+        if not board or len(self.results.dataset_names) <= _MANY_DATASETS:
+            return tables
+        return [board.table] if self.results.tables is None else [*tables, board.table]
 
 
 def compose(results: ScoredRuns, claims: Sequence[Claim]) -> Publication:
@@ -105,7 +110,7 @@ def write_files(publication: Publication, folder: Path, home: Path | None = None
     `home` is where the files will be moved to, if `folder` is only where they are gathered.
     """
     results = publication.results
-    write_text(folder / RUNS_FILE, runs_csv(results))
+    write_text(folder / RUNS_FILE, grid_to_csv(runs_grid(results)))
     paths = [path for table in publication.all_tables for path in write_table(table, folder)]
     figures = draw_figures(results, publication.summaries, folder)
     tables, statistics, board = publication.tables, publication.statistics, publication.leaderboard

@@ -1,7 +1,7 @@
 """What went wrong in an experiment, and what it was made from."""
 
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
-from clusterbench.report.notes import timings
+from clusterbench.report.notes import Remarks
 from clusterbench.report.table import Cell, Table
 
 _MOST_MESSAGES = 3
@@ -31,7 +31,7 @@ def failures_table(results: ScoredRuns) -> Table | None:
 
 def provenance_table(results: ScoredRuns) -> Table:
     facts = list(results.provenance.items())
-    ways = timings(results, results.dataset_names, results.algorithm_names)
+    ways = Remarks(results, results.dataset_names, results.algorithm_names).timings
     facts += [("Timing", way) for way in ways]
     for name, info in results.datasets.items():
         parts = [info.data.source, info.preparation, f"SHA-256 as clustered {info.digest}"]

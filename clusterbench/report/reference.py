@@ -87,8 +87,7 @@ def _runs_differences(results: ScoredRuns, path: Path) -> Iterator[str]:
 
 
 def _name_run(identity: Sequence[str]) -> str:
-    details = [f"{name} {value}" for name, value in zip(IDENTITY, identity, strict=False) if value]
-    return ", ".join(details)
+    return ", ".join(f"{name} {one}" for name, one in zip(IDENTITY, identity, strict=False) if one)
 
 
 def _grid_differences(name: str, stored: Sequence[Sequence[str]], fresh: Grid) -> Iterator[str]:

@@ -8,14 +8,7 @@ from clusterbench.analysis.summary import Case, Summaries, Summary, cases_of, is
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 from clusterbench.report.closing import ClosingRows
-from clusterbench.report.notes import (
-    Footnotes,
-    best_of_notes,
-    failed_metric_notes,
-    noise_notes,
-    reference_notes,
-    timing_notes,
-)
+from clusterbench.report.notes import Footnotes, Remarks
 from clusterbench.report.numbers import UNDEFINED, Notation, notation, write_ratio
 from clusterbench.report.table import Cell, Row, Table, mark_best
 
@@ -150,23 +143,15 @@ class _Builder:
         """A cell for each algorithm, with the best and the second best marked."""
         metric = self.metrics[metric_name]
         keys = [(case, name, metric_name) for name in self.spec.algorithms]
-        means = [
-            Cell(self.styles[key].write(self.shown[key].mean), self.shown[key].mean) for key in keys
-        ]
-        cells = []
-        for key, cell in zip(keys, mark_best(means, metric.higher_is_better), strict=True):
-            one = self.shown[key]
-            sd = one.sd if key[1:] in self.with_sd else math.nan
+        found = [(self.shown[key], self.styles[key], key[1:] in self.with_sd) for key in keys]
+        means = [Cell(style.write(one.mean), one.mean) for one, style, _ in found]
+        cells, places = [], mark_best(means, metric.higher_is_better)
+        for (one, style, has_sd), cell in zip(found, places, strict=True):
+            text = style.write(one.mean, one.sd if has_sd else math.nan) if one.runs else gap(one)
             details = {"mean": one.mean, "sd": one.sd, "runs": one.runs, "planned": one.planned}
-            cells.append(
-                replace(
-                    cell,
-                    text=self.styles[key].write(one.mean, sd) if one.runs else gap(one),
-                    remark=self._remark(one),
-                    details=details | ({"winner": "; ".join(one.winners)} if one.winners else {}),
-                    timed=metric.varies_by_machine,
-                )
-            )
+            winner = {"winner": "; ".join(one.winners)} if one.winners else {}
+            cell = replace(cell, text=text, remark=self._remark(one), details=details | winner)
+            cells.append(replace(cell, timed=metric.varies_by_machine))
         return cells
 
     def _remark(self, one: Summary) -> str:
@@ -181,23 +166,16 @@ class _Builder:
         return ", ".join(parts)
 
     def _ratio(self, case: Case, name: str, baseline: str, metric: str) -> Cell:
-        value = ratio(self.summaries, case, name, baseline, metric)
-        return Cell(
-            "" if math.isnan(value) else write_ratio(value),
-            value,
-            timed=self.metrics[metric].varies_by_machine,
-        )
+        return self._ratio_cell(ratio(self.summaries, case, name, baseline, metric), metric)
 
     def _mean_ratio(self, name: str, baseline: str, metric: str) -> Cell:
         value, used = mean_ratio(self.summaries, self.cases, name, baseline, metric)
         total = len(self.spec.datasets)
-        remark = f"{used} of {total} sets" if 0 < used < total else ""
-        return Cell(
-            write_ratio(value) if used else "",
-            value,
-            remark=remark,
-            timed=self.metrics[metric].varies_by_machine,
-        )
+        return self._ratio_cell(value, metric, f"{used} of {total} sets" * (0 < used < total))
+
+    def _ratio_cell(self, value: float, metric: str, remark: str = "") -> Cell:
+        text = "" if math.isnan(value) else write_ratio(value)
+        return Cell(text, value, remark=remark, timed=self.metrics[metric].varies_by_machine)
 
     def _best_in_words(self) -> str:
         directions = {self.metrics[name].higher_is_better for name in self.spec.metrics} - {None}
@@ -231,10 +209,7 @@ class _Builder:
             mean = "; the mean ratio is their arithmetic mean over the data sets"
             notes.append(f"Ratios are of the means{mean * self.has_mean_ratio}.")
         notes += self.closing.notes
-        notes += best_of_notes(self.results, spec.algorithms, spec.metrics)
-        notes += reference_notes(self.results, spec.datasets, spec.metrics)
-        notes += failed_metric_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
-        notes += noise_notes(self.results, spec.datasets, spec.algorithms, spec.metrics)
-        if "time" in spec.metrics:
-            notes += timing_notes(self.results, spec.datasets, spec.algorithms)
+        remarks, metrics = Remarks(self.results, spec.datasets, spec.algorithms), spec.metrics
+        notes += remarks.best_of(metrics) + remarks.references(metrics)
+        notes += remarks.failed_metrics(metrics) + remarks.noise(metrics) + remarks.timing(metrics)
         return notes + self.footnotes.notes

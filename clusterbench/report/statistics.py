@@ -1,7 +1,6 @@
 """Significance tests and confidence intervals, as tables."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 from clusterbench.analysis.paired import Comparison, compare, datasets_needed
@@ -11,20 +10,12 @@ from clusterbench.analysis.summary import ALPHA, Summaries, Summary, cases_of, i
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
-from clusterbench.report.notes import (
-    Footnotes,
-    failed_metric_notes,
-    missing_runs_notes,
-    noise_notes,
-    reference_notes,
-    timing_notes,
-)
+from clusterbench.report.notes import Footnotes, Remarks
 from clusterbench.report.numbers import UNDEFINED, notation, write_p
 from clusterbench.report.results_table import case_cells, gap
-from clusterbench.report.table import Cell, Table, mark_best
+from clusterbench.report.table import GAP, Cell, Table, mark_best
 
 _UNIT = "A data set counts once: seeds, draws, values of k and steps of a sweep add none."
-_GAP = Cell(UNDEFINED, math.nan)
 
 
 def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
@@ -36,7 +27,7 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
         if results.metrics[metric].higher_is_better is not None
     }
     footnotes = Footnotes(results, algorithms)
-    notes = repeat_notes(results) + caveats(results, list(scores)) + footnotes.notes
+    notes = summary_notes(results, list(scores)) + footnotes.notes
     tables = [
         _ranks_table(results, scores, footnotes, notes),
         _control_table(results, scores, footnotes, notes),
@@ -45,19 +36,12 @@ def build_statistics(results: ScoredRuns, summaries: Summaries) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def caveats(results: ScoredRuns, metrics: list[str], only: Sequence[str] = ()) -> list[str]:
-    """What a summary of these metrics must not hide, for all the algorithms or `only` some."""
-    datasets, algorithms = results.dataset_names, only or results.algorithm_names
-    notes = missing_runs_notes(results, datasets, algorithms)
-    notes += failed_metric_notes(results, datasets, algorithms, list(results.metrics))
-    notes += reference_notes(results, datasets, metrics)
-    notes += noise_notes(results, datasets, algorithms, metrics)
-    return notes + (timing_notes(results, datasets, algorithms) if "time" in metrics else [])
-
-
-def repeat_notes(results: ScoredRuns) -> list[str]:
+def summary_notes(results: ScoredRuns, metrics: list[str]) -> list[str]:
+    """For a comparison of all the algorithms over all the data sets."""
     same = [f"{name} with {original}" for name, original in repeats(results).items()]
-    return [f"The same data, or one sweep, counts once: {listed(same)}."] * bool(same)
+    notes = [f"The same data, or one sweep, counts once: {listed(same)}."] * bool(same)
+    remarks = Remarks(results, results.dataset_names, results.algorithm_names)
+    return notes + remarks.of_summary(metrics)
 
 
 def ranking_notes(ranking: Ranking, scores: Scores) -> list[str]:
@@ -91,16 +75,15 @@ def _ranks_table(
     ]
     for metric, ranking in rankings.items():
         ranks = map(ranking.ranks.get, algorithms)
-        cells = [Cell(f"{value:.2f}", value) if value else _GAP for value in ranks]
+        cells = [Cell(f"{value:.2f}", value) if value else GAP for value in ranks]
         column = mark_best(cells, higher_is_better=False)
         column += [
             _whole(len(ranking.datasets)),
             Cell(write_p(ranking.p), ranking.p),
             Cell(f"{ranking.critical_difference:.2f}", ranking.critical_difference),
         ]
-        for row, cell in zip(
-            rows + footer, _of_metric(results.metrics[metric], column), strict=True
-        ):
+        column = _of_metric(results.metrics[metric], column)
+        for row, cell in zip(rows + footer, column, strict=True):
             row.append(cell)
         own_notes += ranking_notes(ranking, scores[metric])
     return Table(
@@ -181,13 +164,14 @@ def _intervals_table(results: ScoredRuns, summaries: Summaries, compared: list[s
         "Student's t intervals over the seeds or, for data drawn several times, over the draws. "
         "A single fit has none. With few runs they may pass a metric's bounds; times stop at 0."
     )
+    remarks = Remarks(results, results.dataset_names, algorithms).of_summary(compared)
     keys = ["Data set", *["k"] * swept, "Algorithm"]
     return Table(
         "statistics-intervals",
         f"{1 - ALPHA:.0%} confidence intervals of the means",
         [*keys, *(results.metrics[metric].title for metric in metrics)],
         rows,
-        [note, *caveats(results, compared, algorithms), *footnotes.notes],
+        [note, *remarks, *footnotes.notes],
         keys=len(keys),
     )
 

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from clusterbench.report.numbers import UNDEFINED
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,17 @@ class Cell:
     """Whether it is the second best, which is underlined where a format can."""
 
     @property
+    def content(self) -> float | str:
+        """What a program wants of it: the number, or else the text."""
+        return self.full_text if self.value is None else self.value
+
+    @property
     def full_text(self) -> str:
         return f"{self.text} ({self.remark})" if self.remark else self.text
 
 
 Row = Sequence[Cell]
+GAP = Cell(UNDEFINED, math.nan)
 
 
 def mark_best(cells: Row, higher_is_better: bool | None) -> list[Cell]:
@@ -72,14 +81,8 @@ class Table:
         shared = self.keys - 1
         has_footer = not part or any(row[i].text for row in self.footer for i in part[self.keys :])
         for rows in (self.rows, self.footer if has_footer else ()):
-            group: list[Row] = []
-            for row in rows:
-                if group and _texts(group[0][:shared]) != _texts(row[:shared]):
-                    yield group
-                    group = []
-                group.append([*[Cell()] * shared, *row[shared:]] if group else row)
-            if group:
-                yield group
+            for _, (first, *others) in groupby(rows, lambda row: [c.text for c in row[:shared]]):
+                yield [first, *([Cell()] * shared + list(row[shared:]) for row in others)]
 
     def all_notes(self, bold: str = "Bold", second: str = "underlining") -> list[str]:
         """The notes, led by the meaning of the marks that cells have, as a format names them."""
@@ -103,9 +106,5 @@ class Table:
             return parts
 
         fullest = fill(len(others))
-        even = fill(-(-len(others) // len(fullest)))
+        even = fill(math.ceil(len(others) / len(fullest)))
         return even if len(even) == len(fullest) else fullest
-
-
-def _texts(cells: Row) -> list[str]:
-    return [cell.text for cell in cells]

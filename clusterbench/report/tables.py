@@ -2,15 +2,19 @@
 
 import math
 
-from clusterbench.analysis.summary import Summaries, cases_of
+from clusterbench.analysis.summary import Case, Summaries, cases_of, is_swept
 from clusterbench.experiment.config.outputs import TableSpec
 from clusterbench.experiment.scored_runs import ScoredRuns
+from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import UNDEFINED
-from clusterbench.report.results_table import results_table
-from clusterbench.report.settings import settings_table
-from clusterbench.report.table import Cell, Table
+from clusterbench.report.results_table import case_cells, results_table
+from clusterbench.report.table import GAP, Cell, Table
 
 _SCREENFUL = 40
+_NONE_VALID = (
+    "None valid: every setting failed or had no value of the metric in some run. The first of "
+    "those with the most successful runs stands in, and ranks last by any metric that it lacks."
+)
 
 
 def build_tables(results: ScoredRuns, summaries: Summaries) -> list[Table]:
@@ -46,7 +50,7 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
         ks = Cell(", ".join(str(k or UNDEFINED) for k in results.reference_ks.get(name, swept)))
         if info := results.datasets.get(name):
             sizes = [*info.data.features.shape, info.data.n_classes]
-            counts = [Cell(f"{n:,}", n) if n else Cell(UNDEFINED, math.nan) for n in sizes]
+            counts = [Cell(f"{n:,}", n) if n else GAP for n in sizes]
             counts += [Cell(f"{info.data.n_noise:,}", info.data.n_noise)] * has_noise
             source = info.data.source.replace(f", {name})", ")")  # A suite's set names itself.
             words = [Cell(info.preparation or "none"), Cell(source)]
@@ -59,6 +63,32 @@ def datasets_table(results: ScoredRuns, summaries: Summaries, spec: TableSpec) -
     if results.reference_ks.keys() & spec.datasets:
         notes.append("Of several references, the counts are the first one's; k is each one's.")
     return Table(spec.name, spec.title or "Data sets", columns, rows, notes)
+
+
+def settings_table(results: ScoredRuns, summaries: Summaries) -> Table:
+    """The settings that `select` chose."""
+    cases = cases_of(summaries, results.dataset_names)
+    swept, footnotes = is_swept(cases), Footnotes(results, results.tuned)
+    rows = [
+        case_cells(case, swept) + [_setting(results, case, entry) for entry in results.tuned]
+        for case in cases
+    ]
+    keys = ["Data set", *["k"] * swept]
+    notes = [_NONE_VALID] * any(cell.remark for row in rows for cell in row)
+    columns = [*keys, *map(footnotes.label, results.tuned)]
+    notes += footnotes.notes
+    return Table("settings", "The settings chosen", columns, rows, notes, keys=len(keys))
+
+
+def _setting(results: ScoredRuns, case: Case, entry: str) -> Cell:
+    if case[0] not in results.datasets:
+        return Cell("n/a")
+    tuning, choice = results.tuned[entry], results.choices[*case, entry]
+    return Cell(
+        tuning.settings[choice.setting],
+        remark="" if choice.is_valid else "none valid",
+        timed=tuning.metric.varies_by_machine,
+    )
 
 
 def _usual_tables(results: ScoredRuns, summaries: Summaries) -> list[TableSpec]:

@@ -58,5 +58,5 @@ def test_each_published_data_set_has_a_reference_of_its_own():
     sources += [one.credit.split(";")[0] for one in SUITE.values() if one.credit[-4:].isdigit()]
     assert [source for source in sources if not references_for([source])] == []
     subjects = data_subjects("UCI; Dua and Graff 2019 (suite 1.1.0, uci/glass)")
-    assert {"gagolewski2022", "dua2019"} <= {one.key for one in references_for(subjects)}
+    assert {"gagolewski2022", "dua2019"} <= references_for(subjects).keys()
     assert data_subjects("kmeans") == []

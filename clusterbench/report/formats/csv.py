@@ -5,17 +5,12 @@ import io
 import math
 from collections.abc import Sequence
 
-from clusterbench.report.table import Cell, Table
+from clusterbench.report.table import Table
 
 DIGITS = 12
 """More would show the rounding noise of one machine, and `--check` could not hold them."""
 
 Grid = Sequence[Sequence[float | str]]
-
-
-def neutralise(text: str) -> str:
-    """Keep a spreadsheet from running `text` as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def to_csv(table: Table) -> str:
@@ -36,15 +31,11 @@ def table_grid(table: Table) -> Grid:
         for name in details:
             columns.append([f"{title} {name}", *(cell.details.get(name, "") for cell in cells)])
         if not details:
-            columns.append([title, *map(_content, cells)])
+            columns.append([title, *(cell.content for cell in cells)])
     return list(zip(*columns, strict=True))
 
 
-def _content(cell: Cell) -> float | str:
-    return cell.full_text if cell.value is None else cell.value
-
-
 def csv_field(content: float | str) -> str:
-    if isinstance(content, str):
-        return neutralise(content)
+    if isinstance(content, str):  # A spreadsheet must not run it as a formula.
+        return f"'{content}" if content.lstrip().startswith(("=", "+", "-", "@")) else content
     return "" if math.isnan(content) else f"{content:.{DIGITS}g}"

@@ -12,6 +12,4 @@ def to_frame(table: Table) -> pd.DataFrame:
 
 def _content(cell: Cell) -> object:
     """Of a mean ± sd the mean, and of an interval its two ends."""
-    if "low" in cell.details:
-        return cell.details["low"], cell.details["high"]
-    return cell.full_text if cell.value is None else cell.value
+    return (cell.details["low"], cell.details["high"]) if "low" in cell.details else cell.content

@@ -59,13 +59,11 @@ def _with_unit_in_title(table: Table) -> Table:
     units = {parts[3] for cell in values if (parts := _NUMBER.fullmatch(cell.text))}
     if len(units) != 1 or not (unit := units.pop()).startswith(" "):
         return table
-    rows = [
-        [
-            cell if cell.value is None else replace(cell, text=cell.text.removesuffix(unit))
-            for cell in row
-        ]
-        for row in table.rows
-    ]
+
+    def without_unit(cell: Cell) -> Cell:
+        return cell if cell.value is None else replace(cell, text=cell.text.removesuffix(unit))
+
+    rows = [list(map(without_unit, row)) for row in table.rows]
     return replace(table, title=f"{table.title} ({unit.strip()})", rows=rows)
 
 

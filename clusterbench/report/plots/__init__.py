@@ -1,1 +1,1 @@
-"""Drawing. Every module here but `plot` loads matplotlib, which is slow."""
+"""Drawing. Most modules here load matplotlib, which is slow."""

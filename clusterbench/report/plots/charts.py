@@ -9,7 +9,6 @@ from matplotlib.transforms import ScaledTranslation
 
 from clusterbench.analysis.summary import Summary
 from clusterbench.metrics import METRICS, Metric
-from clusterbench.report.notes import Footnotes
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.chart_grid import chart_grid
 from clusterbench.report.plots.figure import NotedFigure
@@ -56,10 +55,8 @@ def draw_bars(axes: Axes, scores: ByAlgorithm, metric: Metric, marks: Marks) -> 
 
 def spread_figure(plot: Plot) -> NotedFigure:
     metric, runs = plot.metric, plot.results.runs
-    key = (
-        f"Each dot is a run (at most {_MOST_DOTS}, evenly spaced by rank); the line is the median."
-    )
-    figure, charts, marks = _grid(plot, key)
+    key = f"Each dot is a run (at most {_MOST_DOTS}, evenly spaced by rank)"
+    figure, charts, marks = _grid(plot, f"{key}; the line is the median.")
     values = runs[metric.name].to_numpy(float)
     rows = runs.assign(k=runs["k"].fillna(0)).groupby(["dataset", "k", "algorithm"]).indices
     for axes, (dataset, k) in zip(charts, plot.cases, strict=True):
@@ -109,11 +106,9 @@ def draw_cost_time(
 def _grid(plot: Plot, key: str, xlabel: str = "") -> tuple[NotedFigure, list[Axes], Marks]:
     """A chart for each data set and k."""
     marks = algorithm_marks(plot.results.algorithm_names)
-    footnotes = Footnotes(plot.results, plot.spec.algorithms)
-    legend = [
-        (footnotes.label(name), {**marks[name], "linestyle": ""}) for name in plot.spec.algorithms
-    ]
-    notes = [key, *plot.caveats(), *footnotes.notes]
+    label = plot.footnotes.label
+    legend = [(label(name), {**marks[name], "linestyle": ""}) for name in plot.spec.algorithms]
+    notes = [key, *plot.caveats(), *plot.footnotes.notes]
     return *chart_grid(plot, plot.case_names, legend, notes, xlabel), marks
 
 

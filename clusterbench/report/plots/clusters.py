@@ -68,11 +68,8 @@ def scenes_figure(
 
 
 def _key(scenes: Sequence[Scene]) -> str:
-    key = [
-        "Colours are clusters"
-        if all(one.by_tsne for one in scenes)
-        else "Black dots are the centres"
-    ]
+    has_centres = not all(scene.by_tsne for scene in scenes)
+    key = ["Black dots are the centres" if has_centres else "Colours are clusters"]
     if any(scene.starts for scene in scenes):
         key.append("hollow triangles are the starting centres")
     labelings = [one for scene in scenes for one in scene.labels.values() if one is not None]

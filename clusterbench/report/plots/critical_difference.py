@@ -44,9 +44,7 @@ def critical_difference_figure(plot: Plot) -> NotedFigure:
     draw_ranking(axes, ranking, labels, algorithm_marks(results.algorithm_names))
     # Fixed margins for the names: a layout engine would not settle where they take most room.
     figure.set_layout_engine(None)
-    left, right = (
-        max(map(width_of, map(labels.__getitem__, half))) + 0.12 for half in _halves(ranking)
-    )
+    left, right = (max(width_of(labels[one]) for one in half) + 0.12 for half in _halves(ranking))
     axes.set_position((left / width, 0, 1 - (left + right) / width, 1))
     bottom, top = axes.get_ylim()
     figure.set_figheight(1.15 * line_height() * (bottom - top))
@@ -62,14 +60,8 @@ def draw_ranking(axes: Axes, ranking: Ranking, labels: Mapping[str, str], marks:
         for name in names:
             lines = len(labels[name].splitlines())
             y, end = end + lines / 2, end + lines
-            axes.plot(
-                [ranks[name]] * 2 + [x],
-                [0, y, y],
-                lw=0.8,
-                markevery=[2],
-                clip_on=False,
-                **marks[name],
-            )
+            elbow = [ranks[name], ranks[name], x], [0, y, y]
+            axes.plot(*elbow, lw=0.8, markevery=[2], clip_on=False, **marks[name])
             label = axes.annotate(labels[name], (x, y), (pad, 0), textcoords="offset points")
             label.set(ha=align, va="center_baseline" if lines == 1 else "center")
         bottom = max(bottom, end)

@@ -11,7 +11,6 @@ from matplotlib.ticker import PercentFormatter
 
 from clusterbench.experiment.config.plots import DATA_AXES
 from clusterbench.metrics import Metric
-from clusterbench.report.notes import Footnotes
 from clusterbench.report.plots.chart_grid import chart_grid
 from clusterbench.report.plots.curve_data import Point, points_of
 from clusterbench.report.plots.figure import NotedFigure
@@ -32,22 +31,20 @@ def curve_figure(plot: Plot) -> NotedFigure:
     for point in points:
         charts[point.chart, point.metric].append(point)
     are_joined = x not in DATA_AXES or bool(points[0].chart)
-    marks = _marks(plot, points, are_joined)
-
-    footnotes = Footnotes(plot.results, plot.spec.algorithms)
     owners = {point.line: point.algorithm for point in points}
+    marks = _marks(plot, owners, are_joined)
+
     legend = [
-        (line + footnotes.label(owner).removeprefix(owner), marks[line])
+        (line + plot.footnotes.label(owner).removeprefix(owner), marks[line])
         for line, owner in owners.items()
     ]
-    notes = [_key(plot, points, are_joined), *plot.caveats(), *footnotes.notes]
+    notes = [_key(plot, points, are_joined), *plot.caveats(), *plot.footnotes.notes]
     if x not in ("k", *DATA_AXES) and plot.results.tuned.keys() & set(plot.spec.algorithms):
         notes.insert(1, "A curve shows each setting's own result, even if the algorithm is tuned.")
     ylabels = [plot.results.metrics[name].title for name in metrics]
     titles = [title for title, _ in charts]
-    figure, all_axes = chart_grid(
-        plot, titles, legend, notes, _X_LABELS.get(x, x.removeprefix("param_")), ylabels
-    )
+    xlabel = _X_LABELS.get(x, x.removeprefix("param_"))
+    figure, all_axes = chart_grid(plot, titles, legend, notes, xlabel, ylabels)
     for axes, ((_, metric), own) in zip(all_axes, charts.items(), strict=True):
         draw_curves(axes, own, plot.results.metrics[metric], marks, plot.spec.log)
         if x == "outliers":
@@ -69,12 +66,12 @@ def _key(plot: Plot, points: Sequence[Point], are_joined: bool) -> str:
     return key
 
 
-def _marks(plot: Plot, points: Sequence[Point], are_joined: bool) -> Marks:
+def _marks(plot: Plot, owners: dict[str, str], are_joined: bool) -> Marks:
     """By line. The lines of one algorithm differ in their dashes."""
     by_algorithm = algorithm_marks(plot.results.algorithm_names)
     marks: Marks = {}
     earlier: Counter[str] = Counter()
-    for line, algorithm in {point.line: point.algorithm for point in points}.items():
+    for line, algorithm in owners.items():
         dashes = (0, (4, 1.5) + (1, 1.5) * (earlier[algorithm] - 1)) if earlier[algorithm] else "-"
         marks[line] = {**by_algorithm[algorithm], "linestyle": dashes if are_joined else ""}
         earlier[algorithm] += 1

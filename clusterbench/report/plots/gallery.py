@@ -53,11 +53,10 @@ def gallery_figure(
         coloured = colour_scene(scene, view)
         for index, title in enumerate(titles):
             x = left + step * (index % columns)
+            middle = x + side / 2
             y = block * (index // columns) + top + row * number
             if number == 0:
-                write(
-                    x + side / 2, y - 0.04, headings[index], va="bottom", rotation=90 * are_upright
-                )
+                write(middle, y - 0.04, headings[index], va="bottom", rotation=90 * are_upright)
             if index % columns == 0:
                 write(x - MARGIN, y + side / 2, names[number], ha="right", va="center")
             axes.add_artist(Rectangle((x, y), side, side, fill=False, ec=GRID, lw=0.6, zorder=0))
@@ -68,5 +67,5 @@ def gallery_figure(
                 dots.set(offsets=(x, y + side) + places * (side, -side), rasterized=True)
             elif title in scene.labels:
                 remark = "failed"
-            write(x + side / 2, y + side + 0.02, remark, va="top", color=MUTED)
+            write(middle, y + side + 0.02, remark, va="top", color=MUTED)
     return figure

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import MaxNLocator
 
-from clusterbench.report.notes import Footnotes
 from clusterbench.report.plots.figure import NotedFigure, new_figure
 from clusterbench.report.plots.metric_axis import log_locator
 from clusterbench.report.plots.plot import WIDE, Plot
@@ -21,7 +20,7 @@ _BAR_ROOM = 0.75
 
 
 def heatmap_figure(plot: Plot) -> NotedFigure:
-    metric, footnotes = plot.metric, Footnotes(plot.results, plot.spec.algorithms)
+    metric, footnotes = plot.metric, plot.footnotes
     means = pd.DataFrame(
         [[one.mean for one in plot.scores(case, metric.name).values()] for case in plot.cases],
         columns=plot.spec.algorithms,
@@ -77,12 +76,11 @@ def _write_values(
     has_room = width_of("−0.00", _SIZE) < cell
     is_dark = colours[..., :3] @ [0.3, 0.59, 0.11] < 0.5
     for (row, column), value in np.ndenumerate(values):
+        text = f"{value:z.2f}" if abs(value) < 10 else f"{value:.0f}"
+        colour = "white" if is_dark[row, column] else INK
         if np.isnan(value):
             text, colour = "–", INK
-        elif has_room:
-            text = f"{value:z.2f}" if abs(value) < 10 else f"{value:.0f}"
-            colour = "white" if is_dark[row, column] else INK
-        else:
+        elif not has_room:
             continue
         label = axes.text(column + 0.5, middles[row], text, color=colour, size=_SIZE)
         label.set(ha="center", va="center_baseline", in_layout=False)

@@ -1,6 +1,7 @@
 """What one figure of an experiment is drawn from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from clusterbench.analysis.summary import Case, Summaries, Summary, is_swept
 from clusterbench.experiment.config.plots import PlotSpec
@@ -8,13 +9,7 @@ from clusterbench.experiment.config.style import INCHES
 from clusterbench.experiment.scored_runs import ScoredRuns
 from clusterbench.messages import listed
 from clusterbench.metrics import Metric
-from clusterbench.report.notes import (
-    failed_metric_notes,
-    missing_runs_notes,
-    noise_notes,
-    reference_notes,
-    timing_notes,
-)
+from clusterbench.report.notes import Footnotes, Remarks
 
 NARROW, WIDE = INCHES["column"], 5.5
 """The usual widths, in inches. The wide one stays legible when shrunk to a page of LNCS."""
@@ -44,24 +39,22 @@ class Plot:
         swept = is_swept(self.cases)
         return [f"{name}, k = {k}" if swept and k else name for name, k in self.cases]
 
+    @cached_property
+    def footnotes(self) -> Footnotes:
+        return Footnotes(self.results, self.spec.algorithms)
+
     def scores(self, case: Case, metric: str) -> dict[str, Summary]:
         return {name: self.summaries[*case, name, metric] for name in self.spec.algorithms}
 
     def caveats(self) -> list[str]:
         metrics = self.spec.metric
-        shown = self.results, self.spec.datasets, self.spec.algorithms
-        timing = timing_notes(*shown) if "time" in metrics else []
-        references = reference_notes(self.results, self.spec.datasets, metrics)
-        missing = missing_runs_notes(*shown) + failed_metric_notes(*shown, metrics)
-        missing += filter(None, map(self._without_values, metrics))
-        return timing + references + noise_notes(*shown, metrics) + missing
-
-    def _without_values(self, metric: str) -> str:
-        """Precomputed labels, for one, have no time."""
-        names = [
-            name
-            for name in self.spec.algorithms
-            if not any(self.summaries[*case, name, metric].runs for case in self.cases)
-        ]
-        title = self.results.metrics[metric].title
-        return f"{title} has no value for {listed(names)}." if names else ""
+        remarks = Remarks(self.results, self.spec.datasets, self.spec.algorithms)
+        notes = remarks.timing(metrics) + remarks.references(metrics) + remarks.noise(metrics)
+        notes += remarks.missing_runs() + remarks.failed_metrics(metrics)
+        for metric in metrics:  # Precomputed labels, for one, have no time.
+            scores = [pair for case in self.cases for pair in self.scores(case, metric).items()]
+            valued = {name for name, one in scores if one.runs}
+            if empty := [name for name in self.spec.algorithms if name not in valued]:
+                title = self.results.metrics[metric].title
+                notes.append(f"{title} has no value for {listed(empty)}.")
+        return notes

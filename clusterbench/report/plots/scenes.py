@@ -9,7 +9,7 @@ from clusterbench.analysis.summary import Case
 from clusterbench.experiment.scored_runs import OK
 from clusterbench.messages import listed
 from clusterbench.metrics import Clustering, Metric
-from clusterbench.report.notes import Footnotes, noise_notes, runs_of
+from clusterbench.report.notes import Remarks
 from clusterbench.report.numbers import notation
 from clusterbench.report.plots.clusters import Scene, scenes_figure
 from clusterbench.report.plots.figure import NotedFigure
@@ -19,17 +19,13 @@ from clusterbench.report.plots.view import TSNE_ROWS
 
 
 def clusters_figure(plot: Plot) -> NotedFigure:
-    spec, footnotes = plot.spec, Footnotes(plot.results, plot.spec.algorithms)
-    scenes, notes = [], []
+    spec, scenes, notes = plot.spec, [], []
     for case in plot.cases:
-        scene = _scene(plot, case, footnotes, plot.metric)
+        scene = _scene(plot, case, plot.metric)
         scores = {title: f"{plot.metric.title} {text}" for title, text in scene.scores.items()}
-        projections = spec.projection if scene.features.shape[1] > 2 else ["pca"]
-        for index, projection in enumerate(projections):
-            heading = "" if index else scene.heading
-            scenes.append(
-                replace(scene, heading=heading, scores=scores, by_tsne=projection == "tsne")
-            )
+        for projection in spec.projection if scene.features.shape[1] > 2 else ["pca"]:
+            scenes.append(replace(scene, scores=scores, by_tsne=projection == "tsne"))
+            scene = replace(scene, heading="")
     if len(plot.cases) == 1:
         notes.append(f"{scenes[0].heading}.")
         scenes[0] = replace(scenes[0], heading="")
@@ -38,38 +34,37 @@ def clusters_figure(plot: Plot) -> NotedFigure:
             f"t-SNE shows a random sample of at most {TSNE_ROWS:,} rows, and no centres. "
             "The gaps between its groups, and their sizes, mean little."
         )
-    return scenes_figure(scenes, spec.dimensions, [*notes, *_notes(plot, footnotes)], plot.width)
+    return scenes_figure(scenes, spec.dimensions, [*notes, *_notes(plot)], plot.width)
 
 
 def gallery_of(plot: Plot) -> NotedFigure:
-    footnotes = Footnotes(plot.results, plot.spec.algorithms)
     metric = plot.metric  # Small panels have room for two decimals.
     metric = replace(metric, decimals=metric.decimals and min(metric.decimals, 2))
     scenes = [
-        replace(_scene(plot, case, footnotes, metric), heading=name)
+        replace(_scene(plot, case, metric), heading=name)
         for case, name in zip(plot.cases, plot.case_names, strict=True)
     ]
     key = (
         "Each panel is the fit with the first seed that all share; under it stands that fit's "
         f"{plot.metric.title}. Colours are clusters, and small grey points are noise."
     )
-    return gallery_figure(scenes, [key, *_notes(plot, footnotes)], plot.width)
+    return gallery_figure(scenes, [key, *_notes(plot)], plot.width)
 
 
-def _notes(plot: Plot, footnotes: Footnotes) -> list[str]:
+def _notes(plot: Plot) -> list[str]:
     results, datasets = plot.results, [name for name, _ in plot.cases]
-    notes = noise_notes(results, datasets, plot.spec.algorithms, plot.spec.metric)
+    notes = Remarks(results, datasets, plot.spec.algorithms).noise(plot.spec.metric)
     if several := [name for name in datasets if name in results.reference_ks]:
         notes.append(f"With several references, the first one's k is shown: {listed(several)}.")
-    return notes + footnotes.notes
+    return notes + plot.footnotes.notes
 
 
-def _scene(plot: Plot, case: Case, footnotes: Footnotes, metric: Metric) -> Scene:
+def _scene(plot: Plot, case: Case, metric: Metric) -> Scene:
     results, spec = plot.results, plot.spec
     name, k = case
     data = results.datasets[name].data
     facts = [f"{len(data.features):,} rows"]
-    runs = runs_of(results, [name], spec.algorithms)
+    runs = Remarks(results, [name], spec.algorithms).runs
     if k is not None:
         runs = runs[runs["k"] == k]
         facts.append(f"k = {k}")
@@ -77,21 +72,21 @@ def _scene(plot: Plot, case: Case, footnotes: Footnotes, metric: Metric) -> Scen
         runs = runs[runs["data_seed"] == draw]
         facts.append("first draw")
     runs = runs[runs["status"] == OK]
-    if (seed := _first_shared_seed(runs)) is not None:
+    # The first seed with which all succeeded, or else the most. The scores play no part.
+    if len(successes := runs.groupby("seed", sort=False).size()):
+        seed = int(successes.idxmax())
         runs = runs[runs["seed"].fillna(seed) == seed]
         facts.append(f"seed {seed}")
 
     labels: dict[str, np.ndarray | None] = {}
     starts, values = {}, {}
-    if spec.truth and data.reference_labels is not None:
-        labels["True classes"] = data.reference_labels
+    if spec.truth and (classes := data.reference_labels) is not None:
+        labels["True classes"] = classes
         if metric.name == "cost":
-            values["True classes"] = metric.compute(
-                Clustering(data.features, data.reference_labels)
-            )
+            values["True classes"] = metric.compute(Clustering(data.features, classes))
     indices = dict(zip(runs["algorithm"], runs.index, strict=True))
     for algorithm in spec.algorithms:
-        title = footnotes.label(algorithm)
+        title = plot.footnotes.label(algorithm)
         labels[title] = None
         if algorithm in indices:
             labels[title], start = results.labelling(indices[algorithm])
@@ -105,9 +100,3 @@ def _scene(plot: Plot, case: Case, footnotes: Footnotes, metric: Metric) -> Scen
     }
     heading = f"{name}: {', '.join(facts)}"
     return Scene(data.features, data.feature_names, labels, starts, heading, scores)
-
-
-def _first_shared_seed(runs: pd.DataFrame) -> int | None:
-    """The first seed with which all succeeded, or else the most. The scores play no part."""
-    successes = runs.groupby("seed", sort=False).size()
-    return int(successes.idxmax()) if len(successes) else None

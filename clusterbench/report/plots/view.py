@@ -49,9 +49,8 @@ class View:
         the time to draw is bounded, and yet no outlier or small cluster is left out.
         """
         rows = np.random.default_rng(0).permutation(len(self.points))
-        cells = (
-            self.to_unit_box(self.points[rows]) * _GRID_CELLS[self.points.shape[1]] * self.detail
-        )
+        n_cells = _GRID_CELLS[self.points.shape[1]]
+        cells = self.to_unit_box(self.points[rows]) * n_cells * self.detail
         is_first_in_cell = ~pd.DataFrame(cells.astype(int)).duplicated().to_numpy()
         return rows[is_first_in_cell | (np.arange(len(rows)) < _SAMPLE * self.detail**2)]
 
