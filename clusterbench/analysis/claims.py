@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from clusterbench.analysis.estimates import Estimate, Evidence, NoEvidence, average
-from clusterbench.analysis.summary import ROUNDING, Summaries, is_swept
+from clusterbench.analysis.summary import ROUNDING, Summaries, cases_of, is_swept
 from clusterbench.experiment.config.claims import Claim
 from clusterbench.experiment.scored_runs import ScoredRuns
 
@@ -77,7 +77,7 @@ def _number(claim: Claim, evidence: Evidence) -> tuple[str, Verdict]:
     published = float(printed) * unit
     last_digit = int(printed.as_tuple().exponent)
 
-    cases = evidence.cases(claim.datasets)
+    cases = cases_of(evidence.summaries, claim.datasets)
     if claim.against:
         parts = [evidence.ratio(at, claim.algorithm, to) for at in cases for to in claim.against]
     else:
@@ -116,7 +116,7 @@ def _ordering(claim: Claim, evidence: Evidence) -> tuple[str, Verdict]:
     assert claim.algorithm
     sign = -1 if claim.relation in ("lower", "at-most") else 1
     strict = claim.relation in ("lower", "higher")
-    cases = evidence.cases(claim.datasets)
+    cases = cases_of(evidence.summaries, claim.datasets)
     clear, faint, failed = [], [], []
     for case, rival in product(cases, claim.against):
         difference = evidence.difference(case, claim.algorithm, rival)
@@ -135,10 +135,8 @@ def _ordering(claim: Claim, evidence: Evidence) -> tuple[str, Verdict]:
     if len(clear) >= needed:
         verdict, remark = Verdict.REPRODUCED, ""
     elif len(clear) + len(faint) >= needed:
-        verdict, remark = (
-            Verdict.DIRECTION_ONLY,
-            f"; within sampling error on {_places(faint, claim)}",
-        )
+        verdict = Verdict.DIRECTION_ONLY
+        remark = f"; within sampling error on {_places(faint, claim)}"
     else:
         verdict, remark = Verdict.NOT_REPRODUCED, f"; fails on {_places(failed, claim)}"
     if total == 1:

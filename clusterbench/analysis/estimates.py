@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from clusterbench.analysis.summary import Case, Summaries, cases_of, margin
+from clusterbench.analysis.summary import Case, Summaries, margin
 from clusterbench.experiment.scored_runs import OK, ScoredRuns
 
 
@@ -52,17 +52,14 @@ class Evidence:
     def __init__(
         self, results: ScoredRuns, summaries: Summaries, metric: str, statistic: str
     ) -> None:
-        self._runs, self._summaries = results.runs, summaries
+        self._runs, self.summaries = results.runs, summaries
         self._groups = {group.name: group.algorithms for group in results.best_of}
         self._metric, self._statistic = metric, statistic
         self._rows = self._runs.groupby(["dataset", "algorithm"], sort=False).indices
         self._samples = cache(self._find_samples)
 
-    def cases(self, datasets: Sequence[str]) -> list[Case]:
-        return cases_of(self._summaries, datasets)
-
     def value(self, case: Case, algorithm: str) -> Estimate:
-        return _estimate(self._jackknife(case, algorithm))
+        return _estimate(*self._jackknife(case, algorithm))
 
     def ratio(self, case: Case, algorithm: str, to: str) -> Estimate:
         if self.value(case, to).value == 0:
@@ -75,7 +72,7 @@ class Evidence:
     def _combine(self, how: Callable[[Any, Any], Any], case: Case, a: str, b: str) -> Estimate:
         first, second = self._jackknife(case, a), self._jackknife(case, b)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return _estimate((how(first[0], second[0]), how(first[1], second[1])))
+            return _estimate(*map(how, first, second))
 
     def _jackknife(self, case: Case, algorithm: str) -> tuple[float, np.ndarray]:
         """The statistic of all the samples, and of all but each one."""
@@ -96,7 +93,7 @@ class Evidence:
             members = [self._samples(case, member) for member in self._groups[algorithm]]
             if self._metric == "time":
                 return np.sum(np.broadcast_arrays(*members), axis=0)
-            winners = self._summaries[*case, algorithm, self._metric].winners
+            winners = self.summaries[*case, algorithm, self._metric].winners
             if not winners:
                 raise NoEvidence(f"{self._metric} has no best value")
             return self._samples(case, winners[0])
@@ -126,7 +123,6 @@ class Evidence:
         return runs["timing"].nunique() == 1
 
 
-def _estimate(jackknife: tuple[float, np.ndarray]) -> Estimate:
-    value, without_each = jackknife
+def _estimate(value: float, without_each: np.ndarray) -> Estimate:
     n = len(without_each)
     return Estimate(float(value), math.sqrt((n - 1) * without_each.var()), n)

@@ -31,22 +31,14 @@ def compare(scores: Scores, control: str) -> list[Comparison]:
         return []
     leads = {name: _leads(scores, control, name) for name in scores.losses if name != control}
     ps = [two_sided_p(signed_ranks(lead)) for lead in leads.values()]
-    least_ps = holm([2 * 0.5 ** int(np.count_nonzero(lead)) for lead in leads.values()])
-    return [
-        Comparison(
-            name,
-            int((lead > 0).sum()),
-            int((lead == 0).sum()),
-            int((lead < 0).sum()),
-            p,
-            adjusted_p,
-            is_ahead=bool(signed_ranks(lead).sum() > 0),
-            is_decidable=least_p <= ALPHA,
-        )
-        for (name, lead), p, adjusted_p, least_p in zip(
-            leads.items(), ps, holm(ps), least_ps, strict=True
-        )
-    ]
+    adjusted = holm(ps)
+    least = holm([2 * 0.5 ** int(np.count_nonzero(lead)) for lead in leads.values()])
+    comparisons = []
+    for i, (name, lead) in enumerate(leads.items()):
+        wins, ties, losses = (int(np.sum(np.sign(lead) == sign)) for sign in (1, 0, -1))
+        findings = ps[i], adjusted[i], bool(signed_ranks(lead).sum() > 0), least[i] <= ALPHA
+        comparisons.append(Comparison(name, wins, ties, losses, *findings))
+    return comparisons
 
 
 def holm(ps: Sequence[float]) -> list[float]:

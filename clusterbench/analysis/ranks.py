@@ -50,10 +50,8 @@ def ranks_by_dataset(scores: Scores) -> pd.DataFrame:
     losses = complete.to_numpy()
     # Wins less losses against the others order the algorithms, and let a rounding error be a tie.
     by_case = np.sign(scores.differences(losses[:, :, None], losses[:, None, :])).sum(axis=2)
-    by_dataset = pd.DataFrame(by_case, complete.index, complete.columns).groupby(
-        level=0, sort=False
-    )
-    return by_dataset.mean().apply(rounded).rank(axis="columns")
+    margins = pd.DataFrame(by_case, complete.index, complete.columns)
+    return margins.groupby(level=0, sort=False).mean().apply(rounded).rank(axis="columns")
 
 
 def rank(scores: Scores) -> Ranking | None:

@@ -8,10 +8,8 @@ from clusterbench.analysis.summary import Case, Summaries
 
 def ratio(summaries: Summaries, case: Case, algorithm: str, baseline: str, metric: str) -> float:
     """The ratio of the means; NaN unless the baseline's is positive and finite."""
-    divisor = summaries[*case, baseline, metric].mean
-    return (
-        summaries[*case, algorithm, metric].mean / divisor if 0 < divisor < math.inf else math.nan
-    )
+    mean, divisor = (summaries[*case, name, metric].mean for name in (algorithm, baseline))
+    return mean / divisor if 0 < divisor < math.inf else math.nan
 
 
 def mean_ratio(

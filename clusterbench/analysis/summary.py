@@ -54,7 +54,7 @@ def summarise(results: ScoredRuns) -> Summaries:
     succeeded = np.bincount(cell, runs["status"] == OK) > 0
     statuses = np.where(succeeded, OK, firsts["status"]).tolist()
     planned = np.bincount(cell).tolist()
-    keys = [(name, _plain(k), algorithm) for name, k, algorithm in firsts[_CELL].to_numpy()]
+    keys = [(name, plain_k(k), algorithm) for name, k, algorithm in firsts[_CELL].to_numpy()]
 
     values = runs[list(results.metrics)].astype(float)
     # The squares in an sd overflow past 1e154, so each cell is scaled by a power of two, exactly.
@@ -100,7 +100,8 @@ def tied(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=ROUNDING)
 
 
-def _plain(k: int) -> int | None:
+def plain_k(k: int) -> int | None:
+    """From a column of runs, as in a `Case`."""
     return None if pd.isna(k) else int(k)
 
 

@@ -6,14 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clusterbench.analysis.references import best_over_references
-from clusterbench.analysis.summary import tied
-from clusterbench.experiment.scored_runs import (
-    OK,
-    ChosenSetting,
-    ChosenSettings,
-    ScoredRuns,
-    Tuning,
-)
+from clusterbench.analysis.summary import plain_k, tied
+from clusterbench.experiment.scored_runs import OK, ChosenSetting, ChosenSettings, ScoredRuns
 from clusterbench.messages import count, listed
 from clusterbench.metrics import Metric
 
@@ -54,8 +48,7 @@ def _choices(runs: pd.DataFrame, results: ScoredRuns) -> ChosenSettings:
         )
         cases = settings.reset_index("algorithm").groupby(level=[0, 1], sort=False, dropna=False)
         for (dataset, k), candidates in cases:
-            case = str(dataset), None if pd.isna(k) else int(k)
-            choices[*case, entry] = _choose(candidates, tuning.metric)
+            choices[str(dataset), plain_k(k), entry] = _choose(candidates, tuning.metric)
     return choices
 
 
@@ -73,9 +66,9 @@ def _choose(candidates: pd.DataFrame, metric: Metric) -> ChosenSetting:
 def _is_chosen(runs: pd.DataFrame, choices: ChosenSettings, results: ScoredRuns) -> list[bool]:
     """The runs of an algorithm that is not tuned are all chosen."""
 
-    def is_chosen(dataset: str, k: int | None, entry: str, algorithm: str) -> bool:
-        k = results.reference_ks.get(dataset, [None if pd.isna(k) else k])[0]
-        return entry not in results.tuned or choices[dataset, k, entry].setting == algorithm
+    def is_chosen(dataset: str, k: int, entry: str, algorithm: str) -> bool:
+        first_k = results.reference_ks.get(dataset, [plain_k(k)])[0]
+        return entry not in results.tuned or choices[dataset, first_k, entry].setting == algorithm
 
     return [is_chosen(*run) for run in runs[["dataset", "k", "reported_as", "algorithm"]].values]
 
@@ -88,8 +81,8 @@ def _time_of_search(runs: pd.DataFrame) -> pd.Series:
 
 def _notes(results: ScoredRuns, chosen_runs: pd.DataFrame) -> dict[str, str]:
     remarks = {name: [results.notes.get(name, "")] for name in results.algorithm_names}
-    for entry, tuning in results.tuned.items():
-        remarks[entry] += _tuning_remarks(results, entry, tuning)
+    for entry in results.tuned:
+        remarks[entry] += _tuning_remarks(results, entry)
     # More clusters mean a lower cost, so tables must say who did not keep to k.
     strays = chosen_runs[(chosen_runs["clusters"] != chosen_runs["k"]).fillna(False)]
     for name, found in strays.groupby("algorithm")["clusters"]:
@@ -99,8 +92,8 @@ def _notes(results: ScoredRuns, chosen_runs: pd.DataFrame) -> dict[str, str]:
     return {name: " ".join(filter(None, parts)) for name, parts in remarks.items() if any(parts)}
 
 
-def _tuning_remarks(results: ScoredRuns, entry: str, tuning: Tuning) -> list[str]:
-    size, metric = len(tuning.settings), tuning.metric
+def _tuning_remarks(results: ScoredRuns, entry: str) -> list[str]:
+    size, metric = len(results.tuned[entry].settings), results.tuned[entry].metric
     remarks = [
         f"Tuned{' with the true labels' * metric.needs_classes}: the best of "
         f"{count(size, 'setting')} by {metric.title} on each data set."

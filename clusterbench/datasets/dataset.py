@@ -1,6 +1,7 @@
 """The one shape that every source of data is brought to."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
@@ -82,9 +83,7 @@ def _find_class(name: str, names: list[str]) -> int:
 
 def _meaning(name: str) -> Decimal | str:
     """Equal for 0, 0.0 and 0,00, and for noise, Noise and "noise."."""
-    try:
+    with suppress(InvalidOperation):
         if (number := Decimal(name.replace(",", "."))).is_finite():
             return number
-    except InvalidOperation:
-        pass
     return name.casefold().removesuffix(".")

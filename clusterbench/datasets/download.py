@@ -9,16 +9,7 @@ from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import certifi
-from urllib3 import BaseHTTPResponse, PoolManager, ProxyManager, Retry, make_headers
-from urllib3.exceptions import (
-    ConnectTimeoutError,
-    HTTPError,
-    MaxRetryError,
-    NewConnectionError,
-    ProtocolError,
-    ReadTimeoutError,
-    SSLError,
-)
+from urllib3 import BaseHTTPResponse, PoolManager, ProxyManager, Retry, exceptions, make_headers
 from urllib3.util import parse_url
 
 from clusterbench.errors import InputError
@@ -59,7 +50,7 @@ def download(url: str) -> bytes:
     try:
         with _connections(url, timeout) as pool:
             return _get(pool, url, timeout * TIMEOUTS_PER_FILE, RETRY)
-    except (HTTPError, ValueError) as error:
+    except (exceptions.HTTPError, ValueError) as error:
         raise RouteError(f"{url}: {_cause(error, timeout)}") from error
 
 
@@ -115,7 +106,7 @@ def _get(pool: PoolManager, url: str, seconds: float, retry: Retry) -> bytes:
             raise RouteError(f"{url}: HTTP {response.status} {response.reason}")
         try:
             return _read_body(response, url, seconds)
-        except (ProtocolError, ReadTimeoutError) as error:
+        except (exceptions.ProtocolError, exceptions.ReadTimeoutError) as error:
             # urllib3 retries by itself only until the body begins. This raises after the last try.
             retry = (response.retries or retry).increment("GET", url, error=error)
     retry.sleep()
@@ -138,14 +129,14 @@ def _read_body(response: BaseHTTPResponse, url: str, seconds: float) -> bytes:
 
 
 def _cause(error: Exception, timeout: float) -> str:
-    match cause := error.reason if isinstance(error, MaxRetryError) else error:
-        case NewConnectionError():  # urllib3 counts this as a time-out too
+    match cause := error.reason if isinstance(error, exceptions.MaxRetryError) else error:
+        case exceptions.NewConnectionError():  # urllib3 counts this as a time-out too
             return f"the connection failed ({cause.__cause__})"
-        case ConnectTimeoutError() | ReadTimeoutError():
+        case exceptions.ConnectTimeoutError() | exceptions.ReadTimeoutError():
             return f"timed out after {timeout:g} s (CLUSTERBENCH_TIMEOUT sets this)"
-        case SSLError(args=[ssl.SSLCertVerificationError(verify_message=why)]):
+        case exceptions.SSLError(args=[ssl.SSLCertVerificationError(verify_message=why)]):
             return f"the server's certificate is not trusted ({why})"
-        case ProtocolError():
+        case exceptions.ProtocolError():
             return f"the reply was cut short or garbled ({cause.args[-1]})"
         case ValueError():
             return f"not a valid address ({cause})"

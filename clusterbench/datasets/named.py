@@ -12,7 +12,7 @@ from clusterbench.datasets import download, repository
 from clusterbench.datasets.catalogue import CATALOGUE, Entry, UciFile
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.download import RouteError
-from clusterbench.datasets.routes import first_that_works
+from clusterbench.datasets.routes import Routes, first_that_works
 from clusterbench.errors import InputError, unknown_name
 
 
@@ -25,14 +25,8 @@ def load_named(name: str, data_dir: Path) -> Dataset:
         advice = "Reinstall scikit-learn, which carries this set."
         return first_that_works(name, {"scikit-learn": lambda: _from_sklearn(entry)}, advice)
 
-    path, cache = data_dir / file.path, repository.cache_folder(entry.uci_id, data_dir)
+    path = data_dir / file.path
     zip_url = f"{download.UCI}/static/public/{entry.uci_id}/{file.archive}"
-
-    def through_ucimlrepo() -> Dataset:
-        table = repository.download_table(entry.uci_id)
-        dataset = _from_table(entry, table)
-        table.save(cache)
-        return dataset
 
     def from_zip() -> Dataset:
         content = _unzip(download.download(zip_url), path.name)
@@ -40,16 +34,13 @@ def load_named(name: str, data_dir: Path) -> Dataset:
         download.keep(path, content)
         return dataset
 
-    return first_that_works(
-        name,
-        {
-            path: lambda: _from_file(entry, file, path.read_bytes()),
-            cache: lambda: _from_table(entry, repository.cached_table(entry.uci_id, cache)),
-            "ucimlrepo": through_ucimlrepo,
-            "UCI's zip": from_zip,
-        },
-        f"Take {path.name!r} from {zip_url} and put it at {path.absolute()}",
-    )
+    routes: Routes[Dataset] = {
+        path: lambda: _from_file(entry, file, path.read_bytes()),
+        **repository.routes(entry.uci_id, data_dir, lambda table: _from_table(entry, table)),
+        "UCI's zip": from_zip,
+    }
+    advice = f"Take {path.name!r} from {zip_url} and put it at {path.absolute()}"
+    return first_that_works(name, routes, advice)
 
 
 def digest(features: np.ndarray, classes: np.ndarray) -> str:
@@ -61,10 +52,8 @@ def digest(features: np.ndarray, classes: np.ndarray) -> str:
 
 def _verified(entry: Entry, features: np.ndarray, classes: np.ndarray) -> Dataset:
     if features.shape != (entry.rows, entry.n_features):
-        rows, columns = features.shape
-        raise RouteError(
-            f"has {rows:,} × {columns} values, not {entry.rows:,} × {entry.n_features}"
-        )
+        found = "{:,} × {}".format(*features.shape)
+        raise RouteError(f"has {found} values, not {entry.rows:,} × {entry.n_features}")
     features, classes = np.ascontiguousarray(features), np.char.strip(classes.astype(str))
     if digest(features, classes) != entry.digest:
         raise RouteError("its values differ from the catalogued ones (wrong digest)")

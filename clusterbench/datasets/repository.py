@@ -5,6 +5,7 @@ two requests are made here, and it is handed the answers as local files.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +17,7 @@ import pandas as pd
 from ucimlrepo import fetch
 
 from clusterbench.datasets.download import RouteError, download, keep
+from clusterbench.datasets.routes import Routes, T
 
 _DESCRIPTION, _CSV = "dataset.json", "data.csv"
 _API_ADDRESS_LOCK = Lock()
@@ -29,35 +31,37 @@ class UciTable:
     targets: list[str]
     types: dict[str, str]
     """What UCI declares each column to be, such as "Continuous" or "Categorical"."""
-    files: dict[str, bytes]
-    """What the server sent, by the name that it is cached under."""
+    csv: bytes
 
     def text_of(self, column: str) -> pd.Series:
         """A column as written: `frame` takes a class named "NA" or "None" for a missing value."""
-        csv, missing = BytesIO(self.files[_CSV]), ["", "?", "NaN"]
+        csv, missing = BytesIO(self.csv), ["", "?", "NaN"]
         cells = pd.read_csv(csv, dtype=str, keep_default_na=False, na_values=missing)
         return cells[column].str.strip()
 
-    def save(self, folder: Path) -> None:
-        for name, content in self.files.items():
-            keep(folder / name, content)
+
+def routes(uci_id: int, data_dir: Path, use: Callable[[UciTable], T]) -> Routes[T]:
+    """From the data folder, or else downloaded. A download is kept only if `use` accepts it."""
+    folder = cache_folder(uci_id, data_dir)
+
+    def cached() -> T:
+        return use(_read(uci_id, *((folder / name).read_bytes() for name in (_DESCRIPTION, _CSV))))
+
+    def downloaded() -> T:
+        with _API_ADDRESS_LOCK:
+            api = fetch.API_BASE_URL
+        description = download(f"{api}?id={uci_id}")
+        csv = download(_parse(description)["data"]["data_url"])
+        result = use(_read(uci_id, description, csv))
+        keep(folder / _CSV, csv)
+        keep(folder / _DESCRIPTION, description)
+        return result
+
+    return {folder: cached, "ucimlrepo": downloaded}
 
 
 def cache_folder(uci_id: int, data_dir: Path) -> Path:
     return data_dir / "uci" / str(uci_id)
-
-
-def cached_table(uci_id: int, folder: Path) -> UciTable:
-    """Raises FileNotFoundError if the table has not been saved in `folder`."""
-    description, csv = ((folder / name).read_bytes() for name in (_DESCRIPTION, _CSV))
-    return _read(uci_id, description, csv)
-
-
-def download_table(uci_id: int) -> UciTable:
-    with _API_ADDRESS_LOCK:
-        api = fetch.API_BASE_URL
-    description = download(f"{api}?id={uci_id}")
-    return _read(uci_id, description, download(_parse(description)["data"]["data_url"]))
 
 
 def _parse(description: bytes) -> dict[str, Any]:
@@ -88,10 +92,9 @@ def _read(uci_id: int, description: bytes, csv: bytes) -> UciTable:
         [] if frame is None else list(frame.columns)
         for frame in (result.data.features, result.data.targets)
     )
-    files = {_CSV: csv, _DESCRIPTION: description}
     types = {each["name"]: str(each.get("type")) for each in reply["data"]["variables"]}
     title = str(result.metadata.name)
-    return UciTable(title, result.data.original, features, targets, types, files)
+    return UciTable(title, result.data.original, features, targets, types, csv)
 
 
 def _fetch_locally(uci_id: int, reply: dict[str, Any], csv: bytes) -> Any:

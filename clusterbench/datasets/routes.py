@@ -1,6 +1,6 @@
 """Trying the ways to a data set in turn, and reporting on all of them if none works."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +9,11 @@ from clusterbench.errors import UnavailableError
 from clusterbench.messages import say
 
 T = TypeVar("T")
+Routes = dict[Path | str, Callable[[], T]]
+"""A route is known by the path that it reads, or by a name if it downloads."""
 
 
-def first_that_works(title: str, routes: Mapping[Path | str, Callable[[], T]], advice: str) -> T:
-    """A route is known by the path that it reads, or by a name if it downloads."""
+def first_that_works(title: str, routes: Routes[T], advice: str) -> T:
     causes = []
     for place, route in routes.items():
         try:

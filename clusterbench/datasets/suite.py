@@ -3,7 +3,7 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +14,7 @@ from urllib3.exceptions import MaxRetryError
 from clusterbench.datasets import download
 from clusterbench.datasets.dataset import Dataset
 from clusterbench.datasets.download import RouteError
-from clusterbench.datasets.routes import first_that_works
+from clusterbench.datasets.routes import Routes, first_that_works
 from clusterbench.errors import InputError, UnavailableError, unknown_name
 
 VERSION = "1.1.0"
@@ -74,7 +74,7 @@ class SuiteLoader:
                 f"Further sets of the suite are not in {self._folder.absolute()}, and were not "
                 "tried once the connection had failed."
             )
-        routes: dict[Path | str, Callable[[], Dataset]] = {
+        routes: Routes[Dataset] = {
             self._folder / f"{name}.*.gz": lambda: _verified(name, map(Path.read_bytes, paths)),
             "the suite's repository": lambda: self._download(name, files),
         }

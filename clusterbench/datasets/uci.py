@@ -39,7 +39,11 @@ def load_uci(
             raise InputError(f"{place}: the column {name!r} is in 'columns', but also in '{other}'")
     if label is None:
         targets = [name for name in table.targets if table.types[name] != "Continuous"]
-        label = _only_target(place, [name for name in targets if name not in [*drop, *columns]])
+        targets = [name for name in targets if name not in [*drop, *columns]]
+        if len(targets) > 1:
+            listed = ", ".join(map(repr, targets))
+            raise InputError(f"{place} has several targets ({listed}): choose one with 'label'")
+        label = targets[0] if targets else None
     reasons = {
         name: NOT_IN_COLUMNS if columns else _why_left_out(table, name) for name in table.frame
     }
@@ -70,26 +74,13 @@ def _why_left_out(table: repository.UciTable, name: str) -> str | None:
 
 
 def _table(uci_id: int, data_dir: Path) -> repository.UciTable:
-    cache = repository.cache_folder(uci_id, data_dir)
-
-    def through_ucimlrepo() -> repository.UciTable:
-        table = repository.download_table(uci_id)
-        table.save(cache)
-        return table
-
-    return first_that_works(
-        f"UCI {uci_id}",
-        {cache: lambda: repository.cached_table(uci_id, cache), "ucimlrepo": through_ucimlrepo},
-        f"Run `clusterbench fetch` on this config where UCI can be reached, and put its "
-        f"dataset.json and data.csv in {cache.absolute()}; or download the set and use 'file:'.",
+    advice = (
+        "Run `clusterbench fetch` on this config where UCI can be reached, and put its "
+        f"dataset.json and data.csv in {repository.cache_folder(uci_id, data_dir).absolute()}; "
+        "or download the set and use 'file:'."
     )
-
-
-def _only_target(place: str, targets: list[str]) -> str | None:
-    if len(targets) > 1:
-        listed = ", ".join(map(repr, targets))
-        raise InputError(f"{place} has several targets ({listed}): choose one with 'label'")
-    return targets[0] if targets else None
+    routes = repository.routes(uci_id, data_dir, lambda table: table)
+    return first_that_works(f"UCI {uci_id}", routes, advice)
 
 
 def _numbers(place: str, column: pd.Series) -> np.ndarray:

@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from clusterbench.metrics import agreement, compactness, matching, silhouette
-from clusterbench.metrics.centroid_index import centroid_index
+from clusterbench.metrics import agreement, compactness, matching
 from clusterbench.metrics.clustering import Clustering
 from clusterbench.metrics.contingency import Contingency
+from clusterbench.metrics.silhouette import MAX_ROWS, mean_silhouette
 
 __all__ = ["METRICS", "Clustering", "Metric"]
 
 NoiseReading = Literal["by rule", "wrong", "nearest", "as given"]
+Score = Callable[[Clustering], float]
 
 
 @dataclass(frozen=True)
 class Metric:
     name: str
     title: str
-    compute: Callable[[Clustering], float]
+    compute: Score
     """Gives NaN where the metric is undefined."""
     higher_is_better: bool | None
     """None if no value is best."""
@@ -44,129 +45,60 @@ class Metric:
         return (max if self.higher_is_better else min)(defined, default=math.nan)
 
 
-def _time(clustering: Clustering) -> float:
-    return clustering.seconds
+def _geometric(name: str, title: str, compute: Score, higher_is_better: bool, **how: Any) -> Metric:
+    """A score of the clusters' places in space."""
+    return Metric(name, title, compute, higher_is_better, noise="nearest", **how)
 
 
-def _iterations(clustering: Clustering) -> float:
-    return math.nan if clustering.iterations is None else float(clustering.iterations)
+def _effort(name: str, title: str, fact: str, **how: Any) -> Metric:
+    """What the fit took. `fact` names the field of a `Clustering` that holds it."""
+
+    def compute(clustering: Clustering) -> float:
+        return math.nan if (value := getattr(clustering, fact)) is None else float(value)
+
+    return Metric(name, title, compute, False, is_relative=True, from_labels=False, **how)
+
+
+def _external(name: str, title: str, score: Score, noise: NoiseReading | None) -> Metric:
+    """A score against the classes."""
+
+    def compute(clustering: Clustering) -> float:
+        return score(clustering) if clustering.has_class.any() else math.nan
+
+    return Metric(name, title, compute, True, needs_classes=True, noise=noise, decimals=4)
+
+
+def _of_table(name: str, title: str, index: Callable[[Contingency], float]) -> Metric:
+    return _external(name, title, lambda one: index(one.contingency), "by rule")
 
 
 def _outliers(clustering: Clustering) -> float:
     return float(clustering.n_noise if clustering.outliers is None else clustering.outliers)
 
 
-def _memory(clustering: Clustering) -> float:
-    return math.nan if clustering.memory is None else float(clustering.memory)
-
-
-def _external(
-    name: str,
-    title: str,
-    score: Callable[[Clustering], float],
-    noise: NoiseReading | None,
-    higher_is_better: bool = True,
-    decimals: int = 4,
-) -> Metric:
-    def compute(clustering: Clustering) -> float:
-        return score(clustering) if clustering.has_class.any() else math.nan
-
-    return Metric(
-        name, title, compute, higher_is_better, needs_classes=True, noise=noise, decimals=decimals
-    )
-
-
-def _of_table(
-    name: str, title: str, index: Callable[[Contingency], float], higher_is_better: bool = True
-) -> Metric:
-    return _external(name, title, lambda one: index(one.contingency), "by rule", higher_is_better)
-
-
-METRICS: dict[str, Metric] = {
-    metric.name: metric
-    for metric in [
-        Metric(
-            "cost",
-            "Cost",
-            compactness.cost,
-            higher_is_better=False,
-            is_relative=True,
-            noise="nearest",
-        ),
-        Metric(
-            "time",
-            "Time",
-            _time,
-            higher_is_better=False,
-            is_relative=True,
-            unit="s",
-            from_labels=False,
-            varies_by_machine=True,
-        ),
-        Metric(
-            "memory",
-            "Memory",
-            _memory,
-            higher_is_better=False,
-            is_relative=True,
-            unit="B",
-            from_labels=False,
-            varies_by_machine=True,
-        ),
-        Metric(
-            "iterations",
-            "Iterations",
-            _iterations,
-            higher_is_better=False,
-            is_relative=True,
-            decimals=2,
-            from_labels=False,
-        ),
-        Metric(
-            "ch",
-            "CH",
-            compactness.calinski_harabasz,
-            higher_is_better=True,
-            is_relative=True,
-            noise="nearest",
-        ),
-        _external("accuracy", "Accuracy", matching.accuracy, "wrong"),
-        _external("nca", "NCA", matching.normalised_clustering_accuracy, "wrong"),
-        _external("purity", "Purity", matching.purity, "wrong"),
-        _of_table("ari", "ARI", agreement.adjusted_rand),
-        _of_table("ri", "RI", agreement.rand),
-        _of_table("mirkin", "Mirkin", agreement.mirkin, higher_is_better=False),
-        _of_table("nmi", "NMI", agreement.normalised_mutual_information),
-        _of_table("ami", "AMI", agreement.adjusted_mutual_information),
-        _of_table("fowlkes_mallows", "Fowlkes–Mallows", agreement.fowlkes_mallows),
-        _external(
-            "centroid_index",
-            "Centroid index",
-            centroid_index,
-            "nearest",
-            higher_is_better=False,
-            decimals=2,
-        ),
-        _external("noise_f1", "Noise F1", agreement.noise_f1, noise=None),
-        Metric(
-            "silhouette",
-            "Silhouette",
-            silhouette.silhouette,
-            higher_is_better=True,
-            noise="nearest",
-            decimals=4,
-            max_rows=silhouette.MAX_ROWS,
-        ),
-        Metric(
-            "davies_bouldin",
-            "Davies–Bouldin",
-            compactness.davies_bouldin,
-            higher_is_better=False,
-            noise="nearest",
-            decimals=4,
-        ),
-        Metric(
-            "outliers", "Outliers", _outliers, higher_is_better=None, decimals=2, from_labels=False
-        ),
-    ]
-}
+_ALL = [
+    _geometric("cost", "Cost", compactness.cost, higher_is_better=False, is_relative=True),
+    _effort("time", "Time", "seconds", unit="s", varies_by_machine=True),
+    _effort("memory", "Memory", "memory", unit="B", varies_by_machine=True),
+    _effort("iterations", "Iterations", "iterations", decimals=2),
+    _geometric("ch", "CH", compactness.calinski_harabasz, higher_is_better=True, is_relative=True),
+    _external("accuracy", "Accuracy", matching.accuracy, "wrong"),
+    _external("nca", "NCA", matching.normalised_clustering_accuracy, "wrong"),
+    _external("purity", "Purity", matching.purity, "wrong"),
+    _of_table("ari", "ARI", agreement.adjusted_rand),
+    _of_table("ri", "RI", agreement.rand),
+    replace(_of_table("mirkin", "Mirkin", agreement.mirkin), higher_is_better=False),
+    _of_table("nmi", "NMI", agreement.normalised_mutual_information),
+    _of_table("ami", "AMI", agreement.adjusted_mutual_information),
+    _of_table("fowlkes_mallows", "Fowlkes–Mallows", agreement.fowlkes_mallows),
+    replace(
+        _external("centroid_index", "Centroid index", compactness.centroid_index, "nearest"),
+        higher_is_better=False,
+        decimals=2,
+    ),
+    _external("noise_f1", "Noise F1", agreement.noise_f1, noise=None),
+    _geometric("silhouette", "Silhouette", mean_silhouette, True, decimals=4, max_rows=MAX_ROWS),
+    _geometric("davies_bouldin", "Davies–Bouldin", compactness.davies_bouldin, False, decimals=4),
+    Metric("outliers", "Outliers", _outliers, higher_is_better=None, decimals=2, from_labels=False),
+]
+METRICS: dict[str, Metric] = {metric.name: metric for metric in _ALL}

@@ -21,16 +21,6 @@ NoiseRule = Literal["group", "singletons", "nearest"]
 _SAFE_EXPONENTS = (-200, 400)
 
 
-def _is_plainly_safe(features: np.ndarray) -> bool:
-    """Whether one quick pass over a large table shows its peak to be within the safe exponents."""
-    if features.size < geometry.COMPILED_VALUES:
-        return False
-    from clusterbench.kernels.arrays.checks import all_within
-
-    lowest, highest = (2.0**exponent for exponent in _SAFE_EXPONENTS)
-    return not all_within(features[:64], lowest) and all_within(features, highest / 2)
-
-
 @dataclass(frozen=True, eq=False)
 class Clustering:
     features: np.ndarray
@@ -68,7 +58,7 @@ class Clustering:
     def exponent(self) -> int:
         """`points` is the features over 2 to this power, so that its squares fit in a double."""
         features = np.asarray(self.features)
-        if features.dtype == np.float32 or _is_plainly_safe(features):
+        if features.dtype == np.float32:
             return 0
         peak = math.frexp(max(float(features.max()), -float(features.min())))[1]
         lowest, highest = _SAFE_EXPONENTS

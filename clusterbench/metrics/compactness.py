@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from clusterbench.kernels.arrays.median import middle
+from clusterbench.metrics import geometry
 from clusterbench.metrics.clustering import Clustering
-from clusterbench.metrics.geometry import blocks, squared_radii
+from clusterbench.metrics.contingency import group
 
 
 def cost(clustering: Clustering) -> float:
@@ -38,13 +39,36 @@ def davies_bouldin(clustering: Clustering) -> float:
     moments, (codes, sizes) = clustering.moments, clustering.clusters
     if not 1 < (k := len(sizes)) < len(clustering.labels):
         return math.nan
-    radii = np.bincount(codes, np.sqrt(squared_radii(clustering.points, codes, moments))) / sizes
+    squares = geometry.squared_radii(clustering.points, codes, moments)
+    radii = np.bincount(codes, np.sqrt(squares)) / sizes
     means = moments.means_from(middle(moments.anchors))
     total = 0.0
-    for rows in blocks(k, k):
+    for rows in geometry.blocks(k, k):
         apart = cdist(means[rows], means)
         np.fill_diagonal(apart[:, rows], math.inf)
         if not apart.all():
             return math.inf  # Two clusters share a mean: nothing separates them.
         total += ((radii[rows, None] + radii) / apart).max(axis=1).sum()
     return float(total / k)
+
+
+def centroid_index(clustering: Clustering) -> float:
+    """How many clusters are in the wrong place (Fränti, Rezaei and Zhao 2014).
+
+    This is the paper's symmetric form, from the means of the rows that have a class.
+    """
+    rows = clustering.has_class
+    points, classes = clustering.points, np.asarray(clustering.classes)
+    if rows.all():
+        found = clustering.moments
+    else:
+        points, classes = points[rows], classes[rows]
+        found = geometry.moments(points, group(clustering.clusters.codes[rows]))
+    true = geometry.moments(points, group(classes))
+    found_means, true_means = (one.means_from(true.anchors[0]) for one in (found, true))
+    return float(max(_orphans(found_means, true_means), _orphans(true_means, found_means)))
+
+
+def _orphans(means: np.ndarray, others: np.ndarray) -> int:
+    """How many of the `others` are the nearest to none of the `means`."""
+    return len(others) - len(set(geometry.nearest(means, others).tolist()))

@@ -27,15 +27,6 @@ def group(labels: np.ndarray) -> Groups:
     return Groups(*np.unique(labels, return_inverse=True, return_counts=True)[1:])
 
 
-class Pairs(NamedTuple):
-    """Counts of pairs of rows, as Python's integers: their products overflow 64 bits."""
-
-    total: int
-    same_cluster: int
-    same_class: int
-    same_both: int
-
-
 @dataclass(frozen=True, eq=False)
 class Contingency:
     """Clusters × classes. Only occupied cells are held, so it is never larger than the data."""
@@ -47,10 +38,14 @@ class Contingency:
     counts: np.ndarray
 
     @cached_property
-    def pairs(self) -> Pairs:
+    def pairs(self) -> list[int]:
+        """The pairs of rows: in all, in one cluster, in one class, and in one of each.
+
+        They are Python's integers, since their products overflow 64 bits.
+        """
         n = int(self.counts.sum())
         groupings = (self.cluster_sizes, self.class_sizes, self.counts)
-        return Pairs(n * (n - 1) // 2, *[(int(sizes.dot(sizes)) - n) // 2 for sizes in groupings])
+        return [n * (n - 1) // 2, *((int(sizes.dot(sizes)) - n) // 2 for sizes in groupings)]
 
 
 def cross(clusters: Groups, classes: Groups) -> Contingency:

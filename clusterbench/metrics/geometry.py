@@ -37,7 +37,7 @@ def moments(points: np.ndarray, clusters: Groups) -> Moments:
     members[codes] = np.arange(n)
     anchors = points.take(members, axis=0).astype(np.float64, copy=False)
     sums, squares = np.zeros((k, width)), 0.0
-    if _is_large(points):
+    if points.size >= COMPILED_VALUES:
         from clusterbench.kernels.metrics.gaps_to_means import measure_gaps
 
         sums, by_row = measure_gaps(points, codes, anchors, np.zeros((k, width)))
@@ -56,16 +56,12 @@ def moments(points: np.ndarray, clusters: Groups) -> Moments:
 
 def squared_radii(points: np.ndarray, codes: np.ndarray, clusters: Moments) -> np.ndarray:
     """Each row's squared distance to its cluster's mean."""
-    if _is_large(points):
+    if points.size >= COMPILED_VALUES:
         from clusterbench.kernels.metrics.gaps_to_means import measure_gaps
 
         return measure_gaps(points, codes, clusters.anchors, clusters.shifts)[1]
     gaps = points - clusters.anchors.take(codes, axis=0) - clusters.shifts.take(codes, axis=0)
     return np.einsum("ij,ij->i", gaps, gaps)
-
-
-def _is_large(points: np.ndarray) -> bool:
-    return points.size >= COMPILED_VALUES
 
 
 def _sum_by_cluster(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
@@ -83,9 +79,5 @@ def nearest(points: np.ndarray, means: np.ndarray, origin: np.ndarray | float = 
     """For each point, the index of the nearest of the `means`, which are measured from `origin`."""
     from scipy.spatial.distance import cdist
 
-    return np.concatenate(
-        [
-            cdist(points[rows] - origin, means, "sqeuclidean").argmin(axis=1)
-            for rows in blocks(len(points), len(means))
-        ]
-    )
+    parts = (points[rows] - origin for rows in blocks(len(points), len(means)))
+    return np.concatenate([cdist(part, means, "sqeuclidean").argmin(axis=1) for part in parts])

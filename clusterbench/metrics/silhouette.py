@@ -19,7 +19,7 @@ _TRUSTED_FRACTION = 1 / 256
 Mean distances under this fraction of the latter are computed again, from differences."""
 
 
-def silhouette(clustering: Clustering) -> float:
+def mean_silhouette(clustering: Clustering) -> float:
     if (n := len(clustering.labels)) > MAX_ROWS:
         raise InputError(f"the silhouette is limited to {MAX_ROWS:,} rows; this has {n:,}")
     codes, sizes = clustering.clusters

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from clusterbench.errors import InputError
+from clusterbench.errors import InputError, naming
 from clusterbench.tableio.arrow import as_text
 from clusterbench.tableio.formats.esom import read_cls, read_lrn
 from clusterbench.tableio.formats.npy import read_npy
@@ -28,13 +28,11 @@ def read_labels(
     `n_rows` helps to tell a header from a label. `keys` are the data's `UserTable.keys`, by
     which the classes in a .cls file find their rows.
     """
-    try:
+    with naming(path):
         labels = _read(path, n_rows, keys)
         if not labels:
             raise InputError("holds no labels")
         check_limit("characters in a class name", max(map(len, labels)))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     # NumPy's savetxt writes the class 1 as 1.000000000000000000e+00.
     names = {label: _whole(plain(label)) for label in set(labels)}
     return [names[label] for label in labels]

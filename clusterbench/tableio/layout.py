@@ -44,9 +44,8 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> FileLayou
     check_limit("columns", max(map(len, rows)))
     numeric = list(islice((column for column in range(width) if _is_numeric(rows, column)), 50))
     cells = [[_at(row, column) for column in numeric] for row in rows]
-    first_numbers = next(
-        (i for i, row in enumerate(cells) if 2 * sum(map(is_number, row)) > len(numeric)), 0
-    )
+    of_numbers = (i for i, row in enumerate(cells) if 2 * sum(map(is_number, row)) > len(numeric))
+    first_numbers = next(of_numbers, 0)
     above = range(first_numbers)
     top = next((i for i in above if not _is_title(rows[i], width)), first_numbers)
     notes = []
@@ -55,7 +54,9 @@ def find_layout(sample: Mapping[int, Row], has_header: bool | None) -> FileLayou
         """Names, unlike the groups above them or the units below, all differ."""
         blank_lines_below = lines[first_numbers] - lines[i] - (first_numbers - i)
         is_comment = rows[i][0].startswith(_COMMENT)
-        return _fits(rows[i], width), _distinct(rows[i]), not is_comment, -blank_lines_below
+        fits = len(rows[i]) >= width - 1 and not any(rows[i][width + 1 :])
+        n_distinct = len({cell.strip() for cell in rows[i]} - {""})
+        return fits, n_distinct, not is_comment, -blank_lines_below
 
     named = [i for i in above if _are_names(cells[i], short=len(rows[i]) == width - 1 > 1)]
     at = max(named, key=likeness_to_header, default=None)
@@ -123,14 +124,6 @@ def _shown(row: Row) -> str:
     return quoted(" ".join(" ".join(row).split()))
 
 
-def _distinct(row: Row) -> int:
-    return len({cell.strip() for cell in row} - {""})
-
-
-def _fits(row: Row, width: int) -> bool:
-    return len(row) >= width - 1 and not any(row[width + 1 :])
-
-
 def _is_numeric(rows: Sequence[Row], column: int) -> bool:
     later = [_at(row, column) for row in rows[len(rows) // 3 :][-20:]]
     return sum(map(is_number, later)) >= max(1, sum(map(is_word, later)))
@@ -164,9 +157,8 @@ def _is_series(rows: Sequence[Row], after_blank: bool) -> bool:
         if after_blank or (is_unique and stands_out and len(others) >= 5):
             return True
     is_count = (steps == {1} and first[0] in (0, 1)) or (len(first) > 4 and min(steps) > 0)
-    return (
-        is_count and len(others) * len(first) >= 30 and all(len(row) < len(first) for row in others)
-    )
+    has_most = all(len(row) < len(first) for row in others)
+    return is_count and has_most and len(others) * len(first) >= 30
 
 
 def _steps(numbers: list[int]) -> set[int]:

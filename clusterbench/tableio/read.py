@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from clusterbench.errors import InputError
+from clusterbench.errors import InputError, naming
 from clusterbench.tableio.formats.arff import read_arff
 from clusterbench.tableio.formats.esom import read_lrn, with_cls
 from clusterbench.tableio.formats.frame import read_frame
@@ -74,10 +74,8 @@ def _read_lrn_and_cls(raw: bytes, path: Path, options: ReadOptions) -> UserTable
     table = read_lrn(raw, options.encoding)
     if not (cls := beside(path, ".cls")):
         return table
-    try:
+    with naming(f"its classes, {cls.name}"):
         return with_cls(table, read_bytes(cls), cls.name)
-    except InputError as error:
-        raise InputError(f"its classes, {cls.name}: {error}") from None
 
 
 def beside(path: Path, suffix: str) -> Path | None:

@@ -37,9 +37,8 @@ def find_records(table: UserTable, numbers: dict[int, Numbers]) -> tuple[np.ndar
         records[subtotals] = False
 
     end = table.n_rows
-    last_rows = takewhile(
-        lambda row: _has_no_number_further_right(numbers, row), range(end - 1, 0, -1)
-    )
+    upwards = range(end - 1, 0, -1)
+    last_rows = takewhile(lambda row: _has_no_number(numbers, row, _LEADING_COLUMNS), upwards)
     if n_notes := count_notes((_cells(table, row) for row in last_rows), len(_cells(table, 0))):
         end -= n_notes
         first_note = quoted(table.cell(end, 0))
@@ -83,16 +82,12 @@ def find_margins(table: UserTable, numbers: dict[int, Numbers], records: np.ndar
 
 
 def _cells(table: UserTable, row: int) -> list[str]:
+    """Of the leading columns only, as a table may have thousands."""
     return [table.cell(row, column) for column in range(min(len(table.columns), _LEADING_COLUMNS))]
 
 
-def _has_no_number(numbers: dict[int, Numbers], row: int) -> bool:
-    return all(np.isnan(n.values[row]) for n in numbers.values())
-
-
-def _has_no_number_further_right(numbers: dict[int, Numbers], row: int) -> bool:
-    """Whether the row has no number beyond the cells that `_cells` gives."""
-    return all(np.isnan(n.values[row]) for i, n in numbers.items() if i >= _LEADING_COLUMNS)
+def _has_no_number(numbers: dict[int, Numbers], row: int, first_column: int = 0) -> bool:
+    return all(np.isnan(n.values[row]) for i, n in numbers.items() if i >= first_column)
 
 
 def _names_a_summary(cells: list[str]) -> bool:
@@ -111,11 +106,8 @@ def _count_headings(table: UserTable, numbers: dict[int, Numbers]) -> int:
     for row in range(min(_HEADING_ROWS, table.n_rows - 1)):
         cells = _cells(table, row)
         follows_header = row == n_headings
-        if (
-            is_word(cells[0])
-            and not filled(cells[1:])
-            and _has_no_number_further_right(numbers, row)
-        ):
+        is_alone = not filled(cells[1:]) and _has_no_number(numbers, row, _LEADING_COLUMNS)
+        if is_word(cells[0]) and is_alone:
             is_heading = (has_levels and row == 1) or (follows_header and (row > 0 or has_index))
         else:
             is_level = has_index and not cells[0].strip()

@@ -96,15 +96,13 @@ def _read_header(data: bytes) -> _Header:
         elif found := re.match(r"(?i)@(input|output)s?\s+(.+)", line):
             header.roles[found[1].lower()] = named = list(filter(None, _values(found[2], number)))
             if unknown := {*named} - {*header.names}:
-                raise InputError(
-                    f"line {number}: {unknown_name('attribute', min(unknown), header.names)}"
-                )
+                problem = unknown_name("attribute", min(unknown), header.names)
+                raise InputError(f"line {number}: {problem}")
         elif line.lower().startswith("@data") and header.names:
             inputs, outputs = header.roles.get("input"), header.roles.get("output", [])
             for i, name in enumerate(header.names):
-                if header.kinds[i] == "numbers" and (
-                    name in outputs or (inputs and name not in inputs)
-                ):
+                is_no_input = name in outputs or (inputs and name not in inputs)
+                if is_no_input and header.kinds[i] == "numbers":
                     header.kinds[i] = "no input"
             return replace(header, n_lines=number)
     raise InputError("is no ARFF file: it needs @attribute lines and then @data")
@@ -130,9 +128,7 @@ def _without_weights(body: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str
 def _read_sparse(body: Iterable[tuple[int, str]], header: _Header) -> UserTable:
     """The numeric attributes make the matrix, but for an id or a class at either end."""
     names = header.names
-    ends = [
-        i for i in (0, len(names) - 1) if names[i].lower() in ("id", "class", "label", "target")
-    ]
+    ends = [i for i in (0, len(names) - 1) if re.fullmatch("(?i)id|class|label|target", names[i])]
     numeric = [i for i, kind in enumerate(header.kinds) if kind == "numbers" and i not in ends]
     position = {attribute: at for at, attribute in enumerate(numeric)}
     others = [i for i in range(len(names)) if i not in position]
