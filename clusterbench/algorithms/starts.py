@@ -13,9 +13,13 @@ import numpy as np
 from clusterbench.algorithms.ccia import ccia
 from clusterbench.algorithms.kd_density import kd_density
 from clusterbench.kernels.kmeans.plus_plus import d2_sample
+from clusterbench.kernels.kmeans.plus_plus_pooled import pooled_d2_sample
 from clusterbench.kernels.runtime.jit import frozen
 
 Start = Callable[[np.ndarray, np.ndarray | None, int, int, np.random.Generator], np.ndarray]
+
+# From these sizes on, it pays to measure the candidates for several centres in one pass.
+_POOLED_CENTRES, _POOLED_FEATURES, _POOLED_SIZE = 32, 64, 2**19
 
 
 def random_rows(
@@ -30,14 +34,27 @@ def kmeans_plus_plus(
     points: np.ndarray, weights: np.ndarray | None, k: int, n_init: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Arthur and Vassilvitskii's D² sampling: one candidate for each centre."""
-    return points[d2_sample(points, weights, rng.random((n_init, k, 1)))]
+    return _d2_starts(points, weights, k, n_init, 1, rng)
 
 
 def greedy_kmeans_plus_plus(
     points: np.ndarray, weights: np.ndarray | None, k: int, n_init: int, rng: np.random.Generator
 ) -> np.ndarray:
     """The best of 2 + ln k candidates for each centre, as in scikit-learn."""
-    return points[d2_sample(points, weights, rng.random((n_init, k, 2 + int(log(k)))))]
+    return _d2_starts(points, weights, k, n_init, 2 + int(log(k)), rng)
+
+
+def _d2_starts(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    k: int,
+    n_init: int,
+    trials: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    if k >= _POOLED_CENTRES and points.shape[1] >= _POOLED_FEATURES and points.size >= _POOLED_SIZE:
+        return points[[pooled_d2_sample(points, weights, k, trials, rng) for _ in range(n_init)],]
+    return points[d2_sample(points, weights, rng.random((n_init, k, trials)))]
 
 
 def _deterministic(start: Callable[[np.ndarray, int], np.ndarray]) -> Start:

@@ -70,6 +70,14 @@ def prefetch_rows(table: np.ndarray, rows: np.ndarray) -> None:
 
 
 @helper
+def prefetch_span(table: np.ndarray, first_row: int, count: int) -> None:
+    """The same for `count` rows in a row, which need not exist."""
+    width, cache_line = table.shape[1], 16 if table.itemsize == 4 else 8
+    for offset in range(first_row * width, (first_row + count) * width, cache_line):
+        prefetch(table, offset)
+
+
+@helper
 def _add_square(total: Any, values: Any, coordinate: float) -> Any:
     step = values - splat(coordinate)
     return multiply_add(step, step, total)

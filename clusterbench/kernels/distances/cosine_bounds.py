@@ -11,10 +11,11 @@ import numpy as np
 
 from clusterbench.kernels.distances.blocks import fill_block, rank, unranked
 from clusterbench.kernels.distances.euclidean import quick_squared_distance
-from clusterbench.kernels.runtime.jit import helper
+from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.runtime.simd import (
     LANES,
     cast,
+    empty_vectors,
     lanes_less,
     load,
     lowest_lane,
@@ -38,12 +39,35 @@ class Directions(NamedTuple):
     lengths: np.ndarray
 
 
+class CosineBlock(NamedTuple):
+    """One thread's working memory: a block of points, and what is known of their distances."""
+
+    words: np.ndarray
+    lengths: np.ndarray
+    lowers: np.ndarray  # For each centre, a vector of lower bounds on the squared distances.
+    every_centre: np.ndarray
+    shortlist: np.ndarray  # Room for the caller's own list of centres.
+    lanes: np.ndarray
+
+
 def new_directions(rows: int, features: int) -> Directions:
-    """Room for whole groups of rows. Those to spare are infinitely far away."""
-    room = -(-rows // GROUP) * GROUP
-    directions = Directions(np.empty((room, (features + 1) // 2), np.float32), np.empty(room))
-    directions.lengths[rows:] = np.inf
-    return directions
+    return Directions(np.empty((rows, (features + 1) // 2), np.float32), np.empty(rows))
+
+
+@jit
+def new_cosine_block(of_centres: Directions) -> CosineBlock:
+    k, words = of_centres.words.shape
+    every_centre = np.empty(k, np.uint32)
+    for centre in range(k):
+        every_centre[centre] = centre
+    return CosineBlock(
+        empty_vectors(words).view(np.float32),
+        np.empty(LANES),
+        empty_vectors(k),
+        every_centre,
+        np.empty(k, np.uint32),
+        np.empty(LANES),
+    )
 
 
 @helper
@@ -58,58 +82,74 @@ def encode(directions: Directions, row: int, point: np.ndarray, origin: np.ndarr
 
 
 @helper
-def bound_block(
+def take_rows(block: CosineBlock, of_points: Directions, rows: np.ndarray) -> None:
+    """Put the first `LANES` of `rows` into the block."""
+    fill_block(block.words, of_points.words, rows)
+    for lane in range(LANES):
+        block.lengths[lane] = of_points.lengths[rows[lane]]
+
+
+@helper
+def bound_centres(
+    block: CosineBlock, of_centres: Directions, listed: np.ndarray, ranking: Any
+) -> Any:
+    """Fill in the block's `lowers` for the listed centres, and take those into `ranking`."""
+    length, error = load(block.lengths, 0), _cosine_error(of_centres)
+    for first in range(0, len(listed), GROUP):
+        products = dot_products(block.words, of_centres.words, listed[first:])
+        for member in range(GROUP):
+            if first + member < len(listed):
+                centre = listed[np.uint64(first + member)]
+                other = splat(of_centres.lengths[centre])
+                factor = multiply_add(products[member], splat(-2 / _UNIT**2), splat(-2 * error))
+                lower = multiply_add(other, multiply_add(length, factor, other), length * length)
+                store(block.lowers, centre * LANES, lower)
+                ranking = rank(ranking, splat(np.float64(centre)), lower)
+    return ranking
+
+
+@helper
+def upper_bound(block: CosineBlock, of_centres: Directions, centre: Any, lower: Any) -> Any:
+    """The upper bound that goes with each lane's lower bound for a centre of its own."""
+    store(block.lanes, 0, centre)
+    for lane in range(LANES):
+        block.lanes[lane] = of_centres.lengths[np.uint32(block.lanes[lane])]
+    width = splat(4 * _cosine_error(of_centres)) * load(block.lengths, 0) * load(block.lanes, 0)
+    return maximum(lower + width, splat(0.0))
+
+
+@helper
+def settle(
+    block: CosineBlock,
     points: np.ndarray,
-    of_points: Directions,
     rows: np.ndarray,
     centres: np.ndarray,
     of_centres: Directions,
-    block: np.ndarray,
-    lowers: np.ndarray,
+    listed: np.ndarray,
+    ranking: Any,
 ) -> Any:
-    """For the first `LANES` of `rows`: a centre, an upper bound on the squared distance to it, and
-    a lower bound on that to any other. `block` and `lowers`, a vector a centre, are working memory.
+    """From the ranking of the listed centres: for each lane a centre, an upper bound on the squared
+    distance to it, and a lower bound on that to the others.
     """
-    # Rounding moves each unit vector by at most half a step in each feature.
-    vector_error = 0.501 * np.sqrt(points.shape[1]) / _UNIT
-    cosine_error = vector_error * (2 + vector_error)
-    fill_block(block, of_points.words, rows)
-    for lane in range(LANES):
-        lowers[lane] = of_points.lengths[rows[lane]]
-    length, ranking = load(lowers, 0), unranked(np.float64)
-    for first in range(0, len(centres), GROUP):
-        products = dot_products(block, of_centres.words, first)
-        for member in range(GROUP):
-            centre = first + member
-            other = splat(of_centres.lengths[np.uint64(centre)])
-            factor = multiply_add(products[member], splat(-2 / _UNIT**2), splat(-2 * cosine_error))
-            lower = multiply_add(other, multiply_add(length, factor, other), length * length)
-            store(lowers, (centre + 1) * LANES, lower)
-            ranking = rank(ranking, splat(np.float64(centre)), lower)
     nearest, _, lowest, others = ranking
-    store(lowers, 0, nearest)
-    for lane in range(LANES):
-        lowers[lane] = of_centres.lengths[np.uint32(lowers[lane])]
-    upper = lowest + splat(4 * cosine_error) * length * load(lowers, 0)
+    upper = upper_bound(block, of_centres, nearest, lowest)
     if lanes_less(others, upper):
-        doubt = where_less(others, upper, upper, splat(-np.inf))
-        nearest, _, lowest, raised = _measure_below(doubt, points, rows, centres, lowers[LANES:])
+        doubt, ranking = where_less(others, upper, upper, splat(-np.inf)), unranked(np.float64)
+        for centre in listed:
+            lanes = lanes_less(load(block.lowers, centre * LANES), doubt)
+            while lanes:
+                lane = lowest_lane(lanes)
+                lanes &= lanes - 1
+                distance = quick_squared_distance(points[rows[lane]], centres[centre])
+                block.lowers[centre * LANES + lane] = distance
+            ranking = rank(ranking, splat(np.float64(centre)), load(block.lowers, centre * LANES))
+        nearest, _, lowest, raised = ranking
         upper, others = where_less(others, upper, lowest, upper), raised
     return nearest, maximum(upper, splat(0.0)), maximum(others, splat(0.0))
 
 
 @helper
-def _measure_below(
-    limit: Any, points: np.ndarray, rows: np.ndarray, centres: np.ndarray, lowers: np.ndarray
-) -> Any:
-    """Rank the centres again, with true distances in place of the lower bounds under the limit."""
-    ranking = unranked(np.float64)
-    for centre in range(len(centres)):
-        lanes = lanes_less(load(lowers, centre * LANES), limit)
-        while lanes:
-            lane = lowest_lane(lanes)
-            lanes &= lanes - 1
-            distance = quick_squared_distance(points[rows[lane]], centres[centre])
-            lowers[centre * LANES + lane] = distance
-        ranking = rank(ranking, splat(np.float64(centre)), load(lowers, centre * LANES))
-    return ranking
+def _cosine_error(directions: Directions) -> float:
+    # Rounding moves each unit vector by at most half a step in each feature.
+    vector_error = 0.501 * np.sqrt(2 * directions.words.shape[1]) / _UNIT
+    return vector_error * (2 + vector_error)

@@ -10,12 +10,11 @@ from clusterbench.kernels.distances.nearest_bounds import (
     Screen,
     directions_for,
     measure_block,
-    new_screen,
     new_workspace,
-    place_centre,
     screen_block,
+    screen_of,
 )
-from clusterbench.kernels.runtime.jit import frozen, frozen_floats, jit
+from clusterbench.kernels.runtime.jit import frozen_floats, jit
 from clusterbench.kernels.runtime.simd import LANES, lanes_less, store
 from clusterbench.kernels.runtime.threads import map_ranges
 
@@ -30,8 +29,7 @@ def nearest_centres(points: np.ndarray, centres: np.ndarray, limit: float) -> np
     With few centres, reading the table is most of the work, so it is checked in the same pass.
     """
     points, labels = frozen_floats(points), np.empty(len(points), np.int32)
-    screen = new_screen(len(centres), centres)
-    _place_all(screen, frozen(centres))
+    screen = screen_of(centres)
 
     def label(start: int, stop: int) -> bool:
         directions = directions_for(LANES, points.shape[1])
@@ -39,12 +37,6 @@ def nearest_centres(points: np.ndarray, centres: np.ndarray, limit: float) -> np
 
     are_within = map_ranges(label, len(points), rows_per_task(len(points), centres))
     return labels if all(are_within) else None
-
-
-@jit
-def _place_all(screen: Screen, centres: np.ndarray) -> None:
-    for centre in range(len(centres)):
-        place_centre(screen, centre, centres[centre])
 
 
 @jit

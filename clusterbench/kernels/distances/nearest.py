@@ -12,11 +12,15 @@ from clusterbench.kernels.distances.blocks import (
     nearest_in_block,
     prefetch_rows,
 )
+from clusterbench.kernels.distances.nearest_bounds import MANY_FEATURES, Screen, screen_of
+from clusterbench.kernels.distances.shortlist import new_shortlist, rank_shortlist
 from clusterbench.kernels.runtime.jit import frozen, frozen_floats, jit
 from clusterbench.kernels.runtime.simd import LANES, empty_vectors, sqrt, store
 from clusterbench.kernels.runtime.threads import map_ranges
 
 _STEPS_WORTH_A_THREAD = 2**22
+# A block's shortlist holds up to two centres for each of its points, so fewer gain nothing.
+_MANY_CENTRES = 6 * LANES
 _EVERY_ROW = frozen(np.empty(0), np.int64)
 
 
@@ -40,8 +44,10 @@ def nearest_two(points: np.ndarray, centres: np.ndarray, rows: np.ndarray | None
     n = len(points if rows is None else rows)
     subset = _EVERY_ROW if rows is None else frozen(rows, np.int64)
     nearest = Nearest(np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n), np.empty(n))
+    worth_a_screen = points.shape[1] >= MANY_FEATURES and min(n, len(centres)) >= _MANY_CENTRES
+    screen = screen_of(centres) if worth_a_screen else None
     map_ranges(
-        lambda start, stop: _rank_range(points, subset, centres, start, stop, nearest),
+        lambda start, stop: _rank_range(points, subset, centres, screen, start, stop, nearest),
         n,
         rows_per_task(n, centres),
     )
@@ -73,12 +79,15 @@ def _rank_range(
     points: np.ndarray,
     subset: np.ndarray,
     centres: np.ndarray,
+    screen: Screen | None,
     start: int,
     stop: int,
     nearest: Nearest,
 ) -> None:
     block, found = empty_vectors(points.shape[1]), np.empty((4, LANES))
     rows = np.empty(LANES, np.int64)
+    if screen is not None:
+        shortlist = new_shortlist(screen)
     for at in range(start, stop, LANES):
         if len(subset):
             name_some_rows(rows, subset, at)
@@ -86,7 +95,11 @@ def _rank_range(
         else:
             name_rows(rows, at, stop)
         fill_block(block, points, rows)
-        for part, vector in enumerate(nearest_in_block(block, centres)):
+        if screen is None:
+            ranking = nearest_in_block(block, centres)
+        else:
+            ranking = rank_shortlist(shortlist, screen, block, points, rows)
+        for part, vector in enumerate(ranking):
             store(found, part * LANES, vector)
         for lane in range(min(LANES, stop - at)):
             row = np.uint64(at + lane)

@@ -11,15 +11,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.distances.blocks import fill_block, nearest_in_block, prefetch_rows
+from clusterbench.kernels.distances.blocks import (
+    fill_block,
+    nearest_in_block,
+    prefetch_rows,
+    unranked,
+)
 from clusterbench.kernels.distances.cosine_bounds import (
     SHORTEST,
+    CosineBlock,
     Directions,
-    bound_block,
+    bound_centres,
     encode,
+    new_cosine_block,
     new_directions,
+    settle,
+    take_rows,
 )
-from clusterbench.kernels.runtime.jit import helper, jit
+from clusterbench.kernels.runtime.jit import frozen, helper, jit
 from clusterbench.kernels.runtime.simd import (
     LANES,
     cast,
@@ -56,19 +65,36 @@ class Workspace(NamedTuple):
 
     block: np.ndarray  # A vector for each feature.
     block32: np.ndarray
-    lower_bounds: np.ndarray  # A vector for each of the centres' directions, and one more.
+    cosines: CosineBlock
+
+
+def typical_origin(points: np.ndarray) -> np.ndarray:
+    """The errors grow with the distance from the origin, so it is put among the rows."""
+    return points[:: len(points) // 128 + 1].mean(0, float)
 
 
 def new_screen(k: int, typical: np.ndarray) -> Screen:
-    """The errors grow with the distance from the origin, so it is put among some typical rows."""
     features = typical.shape[1]
     many = features >= MANY_FEATURES
     return Screen(
         np.empty((k, features)),
-        typical[:: len(typical) // 128 + 1].mean(0, float) if many else typical[0].astype(float),
+        typical_origin(typical) if many else typical[0].astype(float),
         np.empty((0 if many else k, features), np.float32),
         new_directions(k, features) if many else _NO_DIRECTIONS,
     )
+
+
+def screen_of(centres: np.ndarray) -> Screen:
+    """A screen with these centres in place."""
+    screen = new_screen(len(centres), centres)
+    _place_all(screen, frozen(centres))
+    return screen
+
+
+@jit
+def _place_all(screen: Screen, centres: np.ndarray) -> None:
+    for centre in range(len(centres)):
+        place_centre(screen, centre, centres[centre])
 
 
 def directions_for(rows: int, features: int) -> Directions | None:
@@ -82,7 +108,7 @@ def new_workspace(screen: Screen) -> Workspace:
     return Workspace(
         empty_vectors(features),
         empty_vectors(features).view(np.float32),
-        empty_vectors(len(screen.directions.lengths) + 1),
+        new_cosine_block(screen.directions),
     )
 
 
@@ -119,15 +145,17 @@ def screen_block(
             encode(directions, row, points[row], screen.origin)
     else:
         prefetch_rows(directions.words, rows[LANES:])
-    nearest, upper, lower = bound_block(
-        points,
-        directions,
-        rows,
-        screen.centres,
-        screen.directions,
-        workspace.block32,
-        workspace.lower_bounds,
-    )
+    block, of_centres = workspace.cosines, screen.directions
+    take_rows(block, directions, rows)
+    ranking = bound_centres(block, of_centres, block.every_centre, unranked(np.float64))
+    found = settle(block, points, rows, screen.centres, of_centres, block.every_centre, ranking)
+    return cosine_distances(found)
+
+
+@helper
+def cosine_distances(settled: Any) -> Any:
+    """The result of `settle`, with bounds on distances in place of their squares."""
+    nearest, upper, lower = settled
     return _widened(nearest, sqrt(upper), sqrt(lower), DISTANCE_ERROR, splat(4 * SHORTEST))
 
 

@@ -23,8 +23,10 @@ from clusterbench.kernels.distances.nearest_bounds import (
     directions_for,
     new_screen,
 )
+from clusterbench.kernels.kmeans.block_margins import Margins, new_margins
 from clusterbench.kernels.kmeans.running_sums import add_point
 from clusterbench.kernels.runtime.jit import frozen, frozen_floats, helper
+from clusterbench.kernels.runtime.simd import LANES
 
 # The relative allowance for rounding in one addition.
 ADDITION_ERROR = 2.0**-50
@@ -47,6 +49,7 @@ class LloydRun(NamedTuple):
     labels: np.ndarray
     safe_until: np.ndarray  # Hamerly's bounds, as one number.
     directions: Directions | None
+    margins: Margins  # Each chunk begins a new block.
     # For each cluster.
     moving: np.ndarray
     screen: Screen  # It holds the centres.
@@ -92,6 +95,7 @@ def new_run(
         labels=np.empty(n, np.int32),
         safe_until=np.empty(n),
         directions=directions_for(n, features),
+        margins=new_margins(n // LANES + chunks, k, features),
         moving=np.array([True] * k if moving is None else moving, np.bool_),
         screen=new_screen(k, points),
         means=np.empty((k, features)),

@@ -42,6 +42,7 @@ def begin(run: LloydRun) -> None:
         clear(run.sums[-1, cluster])
         run.sizes[-1, cluster] = run.reach[-1, cluster] = run.drift[cluster] = 0
         run.largest_sums[cluster, 0] = run.largest_sums[cluster, 1] = 0
+        run.margins.travelled[cluster] = 0
         run.changed[-1, cluster] = True
     run.progress[PASSES] = 0
     run.progress[STAGE] = ITERATING if run.max_iter else LAST_PASS
@@ -71,6 +72,8 @@ def update(run: LloydRun, scratch: Scratch) -> None:
     for cluster in range(len(shifts)):
         if shifts[cluster] > 0:
             place_centre(run.screen, cluster, run.means[cluster])
+            travelled = run.margins.travelled[cluster] + shifts[cluster]
+            run.margins.travelled[cluster] = travelled * (1 + ADDITION_ERROR)
     _add_drift(run, scratch)
 
 

@@ -78,12 +78,18 @@ def _kernels_digest() -> bytes:
     return sha256(b"".join(file.read_bytes() for file in sorted(_KERNELS.rglob("*.py")))).digest()
 
 
+def target_features() -> str:
+    """The instruction sets that kernels are compiled for, such as "+avx2,-avx512f"."""
+    if _config.CPU_FEATURES is not None:
+        return _config.CPU_FEATURES
+    with suppress(RuntimeError):  # LLVM cannot list them on every system.
+        return binding.get_host_cpu_features().flatten()
+    return ""
+
+
 @cache
 def _machine() -> str:
     """What machine code depends on besides its source: the processor and the compiler."""
-    features = ""
-    with suppress(RuntimeError):  # LLVM cannot list them on every system.
-        features = binding.get_host_cpu_features().flatten()
-    processor = binding.get_process_triple(), binding.get_host_cpu_name(), features
-    overrides = _config.CPU_NAME, _config.CPU_FEATURES, bool(_config.ENABLE_AVX)
+    processor = binding.get_process_triple(), binding.get_host_cpu_name(), target_features()
+    overrides = _config.CPU_NAME, bool(_config.ENABLE_AVX)
     return repr((processor, overrides, numba.__version__, sys.implementation.cache_tag))

@@ -10,10 +10,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from clusterbench.kernels.runtime.cache import target_features
 from clusterbench.kernels.runtime.jit import intrinsic
 from clusterbench.kernels.runtime.simd import LANES, Vector, broadcast, llvm_function, shuffle
 
-GROUP = 8
+# As many sums as stay in registers. Without AVX-512, each takes two or more.
+GROUP = 8 if "+avx512bw" in target_features() else 4
 
 _INT16, _INT32 = ir.IntType(16), ir.IntType(32)
 _SUMS = ir.VectorType(_INT32, LANES)
@@ -34,23 +36,29 @@ def store_rounded(typing: Any, words: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def dot_products(typing: Any, block: Any, table: Any, first_row: Any) -> Any:
-    """A block of words times each of `GROUP` rows of words: so many float64 vectors.
+def dot_products(typing: Any, block: Any, table: Any, rows: Any) -> Any:
+    """A block of words times the first `GROUP` of `rows` in a table: so many float64 vectors.
 
-    They are exact, if they fit in 32 bits.
+    They are exact, if they fit in 32 bits. The last row is repeated if need be.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = context.make_array(block)(context, builder, args[0]).data
-        rows = context.make_array(table)(context, builder, args[1])
-        width = builder.extract_value(rows.shape, 1)
+        cells = context.make_array(table)(context, builder, args[1])
+        listed = context.make_array(rows)(context, builder, args[2])
+        width, starts = builder.extract_value(cells.shape, 1), []
+        last = builder.sub(listed.nitems, width.type(1))
+        for place in map(width.type, range(GROUP)):
+            place = builder.select(builder.icmp_signed("<", place, last), place, last)
+            row = builder.load(builder.gep(listed.data, [place]))
+            row = context.cast(builder, row, rows.dtype, types.intp)
+            starts.append(builder.gep(cells.data, [builder.mul(row, width)]))
         totals = [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in range(GROUP)]
         with cgutils.for_range(builder, width) as loop:
             address = builder.gep(builder.bitcast(lanes, _SUMS.as_pointer()), [loop.index])
             words = builder.load(address, align=1)
-            for number, total in enumerate(totals):
-                row = builder.add(args[2], width.type(number))
-                address = builder.gep(rows.data, [builder.add(builder.mul(row, width), loop.index)])
+            for start, total in zip(starts, totals, strict=True):
+                address = builder.gep(start, [loop.index])
                 word = builder.load(builder.bitcast(address, _INT32.as_pointer()))
                 products = _multiply(builder, words, broadcast(builder, word))
                 builder.store(builder.add(builder.load(total), products), total)
@@ -58,7 +66,7 @@ def dot_products(typing: Any, block: Any, table: Any, first_row: Any) -> Any:
         results = [builder.sitofp(builder.load(total), floats) for total in totals]
         return context.make_tuple(builder, signature.return_type, results)
 
-    return types.UniTuple(Vector(types.float64), GROUP)(block, table, types.intp), emit
+    return types.UniTuple(Vector(types.float64), GROUP)(block, table, rows), emit
 
 
 def _multiply(builder: Any, *vectors: Any) -> Any:
