@@ -32,11 +32,13 @@ _TO_CLOSING_QUOTE = '(?:[^"]++|"")*+"'
 
 
 class _Group(NamedTuple):
-    """The rows that have a certain number of cells."""
+    """Rows of like widths. The shorter ones are filled up with empty cells."""
 
     table: pa.Table
     lines: np.ndarray
     """The line on which each row starts."""
+    widths: np.ndarray
+    """How many cells each row has of its own."""
 
 
 def without_padding(data: bytes, separator: str) -> bytes:
@@ -65,11 +67,11 @@ def split_rows(data: bytes, separator: str) -> Iterator[NumberedRow]:
     """The rows that are not blank, up to any with a stray quotation mark. For looking at a few."""
     start, lines_above = 0, 0
     while (end := _end_of_rows(data, separator, start, _BATCH_ROWS)) > start:
-        rows = [
-            (lines_above + int(line), list(cells))
-            for table, lines in _split(data[start:end], separator, 1)
-            for line, *cells in zip(lines, *(c.to_numpy() for c in table.columns), strict=True)
-        ]
+        rows = []
+        for table, lines, widths in _split(data[start:end], separator, 1):
+            cells = np.column_stack([column.to_numpy() for column in table.columns]).tolist()
+            for line, width, row in zip(lines.tolist(), widths, cells, strict=True):
+                rows.append((lines_above + line, row[:width]))
         yield from sorted(row for row in rows if filled(row[1]))
         start, lines_above = end, lines_above + _count_line_breaks(data[start:end])
 
@@ -81,28 +83,26 @@ def split_columns(
 
     Blank rows are left out, and short rows end in empty cells.
     """
-    groups, misfits, n_rows = [], [], 0
-    for table, lines in _split(data, separator, usual_width):
+    tables, kept_lines, misfits, n_rows = [], [], [], 0
+    for table, lines, widths in _split(data, separator, usual_width):
         _check_lengths(table, lines)
         is_kept = (lines >= first_line) & _has_text(table.columns, len(lines))
-        # With spaces, nobody can tell which cell of a short row is absent.
-        is_short = separator == SPACE and table.num_columns < width
-        is_misfit = is_kept & (is_short | _has_text(table.columns[width:], len(lines)))
-        if is_misfit.any():
-            misfits.append((lines[is_misfit][0], table.num_columns))
+        is_misfit = _has_text(table.columns[width:], len(lines))
+        if separator == SPACE:  # Nobody can tell which cell of a short row is absent.
+            is_misfit |= widths < width
+        misfits += [(lines[row], widths[row]) for row in np.flatnonzero(is_kept & is_misfit)[:1]]
         if is_kept.any():
             n_rows += int(is_kept.sum())
             check_shape(n_rows, width)
-            groups.append(_Group(_fitted(table, is_kept, width), lines[is_kept]))
+            tables.append(_fitted(table, is_kept, width))
+            kept_lines.append(lines[is_kept])
     if misfits:
         line, n_cells = min(misfits)
         check_limit("columns", n_cells)
         raise misfit(line, n_cells, width)
-    table, lines = groups[0]
-    if len(groups) > 1:
-        lines = np.concatenate([group.lines for group in groups])
-        order = lines.argsort(kind="stable")
-        table, lines = pa.concat_tables(group.table for group in groups).take(order), lines[order]
+    table, lines = pa.concat_tables(tables), np.concatenate(kept_lines)
+    if len(tables) > 1:
+        table, lines = table.take(lines.argsort()), np.sort(lines)
     return table.columns, lambda row: f"line {lines[row]}"
 
 
@@ -110,7 +110,7 @@ def _end_of_rows(data: bytes, separator: str, start: int = 0, most: int | None =
     """Where the rows from `start` end: after `most` of them, or before a stray quotation mark."""
     inch_mark = rf'(?<=[^{separator}\r\n])"'
     quoted_cell = rf'"{_TO_CLOSING_QUOTE}(?![^{separator}\r\n])'
-    row = rf'(?:[^"\r\n]++|{inch_mark}|{quoted_cell})*+(?:\r\n?|\n|\Z)'
+    row = rf'(?:[^"\r\n]++|{inch_mark}|{quoted_cell})*+(?:[\r\n]++|\Z)'
     rows = re.compile(f"(?:{row}){{0,{most or ''}}}+".encode()).match(data, start)
     assert rows
     return rows.end()
@@ -121,32 +121,36 @@ def _count_line_breaks(data: bytes) -> int:
 
 
 def _split(data: bytes, separator: str, usual_width: int) -> list[_Group]:
-    """Arrow hands back the rows of other widths, and is given those of each width in turn."""
+    """Arrow hands back the rows of other widths, and is then given them filled up, in groups."""
     n_lines = _count_line_breaks(data) + (not data.endswith((b"\n", b"\r")))
     check_shape(n_lines - 1, usual_width)
-    texts, positions = defaultdict(list), defaultdict(list)
+    others = defaultdict(list)
 
     def set_aside(row: csv.InvalidRow) -> str:
         width, text = row.actual_columns, row.text
         if width > LIMITS["columns"]:  # It will be refused, so spare Arrow a million columns.
             width = LIMITS["columns"] + 1
             text = separator.join("0" * width)
-        texts[width].append(text)
-        positions[width].append(row.number - 1)
+        # There are few groups, and no row is filled up to twice its width.
+        others[width.bit_length()].append((row.number - 1, width, text))
         return "skip"
 
     tables = [_parse(data, separator, usual_width, set_aside)]
-    tables += [_parse("\n".join(texts[n]).encode(), separator, n) for n in texts]
-    n_rows = sum(map(len, tables))
-    others = [np.array(each) for each in positions.values()]
-    rows = [np.delete(np.arange(n_rows), np.concatenate(others) if others else []), *others]
+    n_rows = len(tables[0]) + sum(map(len, others.values()))
+    widths, group_of = np.full(n_rows, usual_width), np.zeros(n_rows, np.int8)
+    for rows in others.values():
+        at, own_widths, _ = map(list, zip(*rows, strict=True))
+        widths[at], group_of[at], widest = own_widths, len(tables), max(own_widths)
+        texts = (text + separator * (widest - width) for _, width, text in rows)
+        tables.append(_parse("\n".join(texts).encode(), separator, widest))
+    groups = [(table, group_of == number) for number, table in enumerate(tables)]
     heights = np.ones(n_rows, int)
-    if n_rows < n_lines:
-        for table, at in zip(tables, rows, strict=True):
+    if n_rows < n_lines:  # Some cells hold line breaks.
+        for table, is_in in groups:
             for column in table.columns:
-                heights[at] += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
+                heights[is_in] += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
     lines = heights.cumsum() - heights + 1
-    return [_Group(table, lines[at]) for table, at in zip(tables, rows, strict=True)]
+    return [_Group(table, lines[is_in], widths[is_in]) for table, is_in in groups]
 
 
 def _parse(data: bytes, separator: str, width: int, on_misfit: Callable | None = None) -> pa.Table:

@@ -156,6 +156,12 @@ def test_rows_of_other_widths_keep_their_order_and_their_lines(read, newline):
     assert file.table.columns[2].to_pylist()[:2] == [f"a{newline}b", ""]
 
 
+def test_a_row_of_every_width(read):
+    rows = [",".join(["1.5"] * width) for width in range(1, 201)]
+    with pytest.raises(InputError, match="line 101 has 101 cells, but the table has 100 columns"):
+        read("\n".join(rows), header=False)
+
+
 @pytest.mark.parametrize("separator", [", ", "  "])
 def test_spaces_within_quotes_are_no_padding(read, separator):
     file = read('x,y,note\n1,2," a;  b \n c"\n3,4,d\n'.replace(",", separator).replace(";", ","))
