@@ -102,7 +102,7 @@ class HDBSCAN(ClusterMixin, BaseEstimator):
 
         # 1. Core distances, squared. A row is the first of its own `min_samples`.
         neighbours = nearest_neighbours(points, max(min_samples - 1, 1))
-        core = neighbours.squared[:, min_samples - 2] if min_samples > 1 else np.zeros(len(points))
+        core = neighbours.squared_at(min_samples - 2) if min_samples > 1 else np.zeros(len(points))
         # 2. The minimum spanning tree under mutual reachability.
         edges = reachability_tree(points, neighbours, core).lightest_first()
         reachability = np.maximum(edges.squared, np.maximum(core[edges.one], core[edges.other]))

@@ -17,11 +17,20 @@ SIZES = [(2, 1, 1), (16, 3, 15), (17, 1, 4), (700, 2, 1), (500, 5, 10), (203, 70
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_neighbours_are_the_oracles(shape):
-    for n, features, count in [*SIZES, (1500, 1, 3)]:
+    for n, features, count in [*SIZES, (1500, 1, 3), (1100, 33, 30)]:
         points = sample(shape, n, features)
         found, (rows, squared) = nearest_neighbours(points, count), oracle_neighbours(points, count)
         assert_array_equal(found.rows, rows)
         assert_array_equal(found.squared, squared)
+
+
+@pytest.mark.parametrize(("size", "spread"), [(200, 1e-3), (200, 1e-6), (2400, 1e-9), (2400, 0)])
+def test_neighbours_in_a_tight_clump_among_many_features(size, spread):
+    """The cloud around it is scanned by dot products, which cannot tell the clump's rows apart."""
+    cloud = sample("normal", 1000, 32)
+    clumps = [cloud[0] + spread * sample("normal", size, 32), -3 + spread * cloud[:50]]
+    points = np.concatenate([cloud, *clumps])
+    assert_array_equal(nearest_neighbours(points, 1).rows, oracle_neighbours(points, 1)[0])
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -70,18 +70,19 @@ def _look_near(search: Search, cores: Cores | None, place: int) -> float:
         return np.inf
     if not cores.unspent[place]:
         return np.inf
-    row, own, core = search.tree.row[place], search.component[place], cores.squared[place]
-    near, to_near = cores.near[np.uint32(row)], cores.to_near[np.uint32(row)]
-    best, best_row = np.inf, row
+    own, core = search.component[place], cores.squared[place]
+    near, to_near = cores.near[place], cores.to_near[place]
+    best, nearest, row = np.inf, np.uint32(place), search.tree.row
     for rank in range(len(near)):
-        other = np.uint32(cores.place[np.uint32(near[rank])])
+        other = np.uint32(near[rank])
         if search.component[other] != own:
-            edge = weight(to_near[rank], max(core, cores.squared[other])), near[rank]
-            if edge < (best, best_row):
-                best, best_row = edge
+            edge = weight(to_near[rank], max(core, cores.squared[other]))
+            if edge == best and row[other] < row[nearest]:
+                nearest = other
+            nearest = other if edge < best else nearest
+            best = min(best, edge)
     beyond = weight(to_near[-1], core)
-    if best < beyond:
-        search.neighbour[place] = cores.place[best_row]
+    search.neighbour[place] = nearest if best < beyond else place
     search.lower_bound[place] = max(search.lower_bound[place], min(best, beyond))
     cores.unspent[place] = best < np.inf
     return best

@@ -1,24 +1,14 @@
 """Each row's exact nearest neighbours. The points of a leaf walk the kd-tree together."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from clusterbench.kernels.distances.blocks import distances_to_four, fill_block, name_rows
-from clusterbench.kernels.distances.euclidean import squared_distance
 from clusterbench.kernels.runtime.jit import frozen, helper, jit
-from clusterbench.kernels.runtime.simd import (
-    LANES,
-    empty_vectors,
-    lanes_less,
-    load,
-    lowest_lane,
-    maximum,
-    minimum,
-    multiply_add,
-    splat,
-    store,
-)
+from clusterbench.kernels.runtime.simd import LANES, lanes_less, load, multiply_add, splat
 from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.kernels.spanning_trees.kdtree import LEAF, KdTree, build_kdtree
 from clusterbench.kernels.spanning_trees.kdtree_walk import (
@@ -29,60 +19,90 @@ from clusterbench.kernels.spanning_trees.kdtree_walk import (
     new_walk,
     squared_to_box,
 )
+from clusterbench.kernels.spanning_trees.neighbour_lists import (
+    Found,
+    Lists,
+    clear,
+    measure,
+    new_lists,
+    tighten_bound,
+    write_out,
+)
+from clusterbench.kernels.spanning_trees.neighbour_scan import scan_leaves
 
 # A task takes at most about this many vector steps, even if the tree prunes nothing.
 _TASK_STEPS = 2**30
+# A scan of all points beats a walk that reaches this share of them, given enough of both points
+# and features. With still more features, its rounding errors have no useful bound.
+_SCANNED_SHARE, _FEW_POINTS, _SCANNED_FEATURES = 1 / 2, 1000, range(32, 10**6)
 
 
-class Neighbours(NamedTuple):
-    """For each row, the nearest other rows and the squared distances to them, nearest first."""
+@dataclass(frozen=True)
+class Neighbours:
+    """Each point's nearest others, nearest first. They are kept in the kd-tree's order."""
 
-    rows: np.ndarray
-    squared: np.ndarray
     tree: KdTree
+    found: Found
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """For each row, its neighbours' rows."""
+        return self.tree.row.take(self.found.near).take(self.found.place, axis=0)
+
+    @cached_property
+    def squared(self) -> np.ndarray:
+        """For each row, the squared distances to its neighbours."""
+        return self.found.to_near.take(self.found.place, axis=0)
+
+    def squared_at(self, rank: int) -> np.ndarray:
+        """One column of `squared`, without the others."""
+        return self.found.to_near[:, rank].take(self.found.place)
 
 
 def nearest_neighbours(points: np.ndarray, count: int) -> Neighbours:
     """`count` is from 1 to n − 1. Among equally near rows the lower come first."""
-    n = len(points)
-    found = Neighbours(
-        np.empty((n, count), np.int32), np.empty((n, count)), build_kdtree(frozen(points))
-    )
-    leaves = min(_TASK_STEPS // (points.size + 16 * count**2), max(n // LANES // 32, 16))
-    map_ranges(lambda start, stop: _search_range(found, start, stop), n, LANES * max(leaves, 1))
-    return found
+    tree, (n, features) = build_kdtree(frozen(points)), points.shape
+    found = Found(np.empty(n, np.int32), np.empty((n, count), np.int32), np.empty((n, count)))
+    found.place[tree.row] = np.arange(n, dtype=np.int32)
+    may_scan = features in _SCANNED_FEATURES and n > _FEW_POINTS
+    norms = np.einsum("ij,ij->i", tree.points32, tree.points32) if may_scan else None
+
+    def search(start: int, stop: int) -> None:
+        """The first leaf shows whether the tree prunes enough in these parts."""
+        walk, lists = new_walk(features, 256 * count + 2048), new_lists(count)
+        if may_scan:
+            compared = _walk_leaves(tree, walk, lists, found, start, min(start + LANES, stop))
+            start += LANES
+            if compared > n * _SCANNED_SHARE:
+                start = scan_leaves(tree, norms, walk, lists, found, start, stop)
+        _walk_leaves(tree, walk, lists, found, start, stop)
+
+    leaf_steps = points.size + 64 * count * (features + 32)
+    leaves = min(_TASK_STEPS // leaf_steps, max(n // LANES // 16, 16))
+    map_ranges(search, n, LANES * max(leaves, 1))
+    return Neighbours(tree, found)
 
 
 @jit
-def _search_range(found: Neighbours, start: int, stop: int) -> None:
-    tree, count = found.tree, found.rows.shape[1]
-    walk = new_walk(tree.points.shape[1], 128 * (count + 2))
-    least32 = empty_vectors(count + 1).view(np.float32)[: (count + 1) * LANES]
-    squared, rows = np.empty((count, LANES)), np.empty((count, LANES))
+def _walk_leaves(
+    tree: KdTree, walk: Walk, lists: Lists, found: Found, start: int, stop: int
+) -> int:
+    """Return how many points they were compared with."""
+    compared = 0
     for first in range(start, stop, LANES):
         name_rows(walk.queries, first, stop)
-        _search_leaf(tree, walk, least32, squared, rows)
-        for lane in range(LANES):
-            row = tree.row[walk.queries[lane]]
-            for rank in range(count):
-                found.squared[row, rank] = squared[rank, lane]
-                found.rows[row, rank] = rows[rank, lane]
+        compared += _walk_leaf(tree, walk, lists)
+        write_out(lists, walk, found)
+    return compared
 
 
 @helper
-def _search_leaf(
-    tree: KdTree, walk: Walk, least32: np.ndarray, squared: np.ndarray, rows: np.ndarray
-) -> None:
-    """`least32` holds each lane's least float32 lengths so far, that to itself included."""
+def _walk_leaf(tree: KdTree, walk: Walk, lists: Lists) -> int:
+    clear(lists)
     fill_block(walk.block, tree.points, walk.queries)
     fill_block(walk.block32, tree.points32, walk.queries)
     gain, loss = allowance(tree.frame, walk.block32)
     limit, leader = splat(np.float32(np.inf)), walk.queries[LANES // 2]
-    for at in range(0, len(least32), LANES):
-        store(least32, at, limit)
-    for at in range(0, squared.size, LANES):
-        store(squared, at, splat(np.inf))
-        store(rows, at, splat(np.inf))
 
     node, depth = np.uint32(0), np.uint64(0)
     while tree.right[node] != LEAF:
@@ -92,10 +112,10 @@ def _search_leaf(
     depth = _push(tree, walk, limit, node, depth)
 
     best = best_row = splat(np.inf)
-    count, too_coarse = np.uint64(0), False
+    count, compared, too_coarse = np.uint64(0), 0, False
     while depth or count:
         if not depth or count >= (1 if too_coarse else len(walk.listed) - LANES):
-            best, best_row = _measure(tree, walk, count, limit, squared, rows)
+            best, best_row = measure(lists, tree, walk, count, limit)
             count, too_coarse = np.uint64(0), True
             continue
         depth -= np.uint64(1)
@@ -112,6 +132,7 @@ def _search_leaf(
             depth = _push(tree, walk, limit, left if right_first else right, depth)
             depth = _push(tree, walk, limit, right if right_first else left, depth)
             continue
+        compared += LANES
         before, stop = count, np.int64(tree.stop[node])
         for first in range(np.int64(tree.start[node]), stop, 4):
             for at, squared32 in enumerate(distances_to_four(walk.block32, tree.points32, first)):
@@ -119,48 +140,12 @@ def _search_leaf(
                     count = append_if_under(
                         limit, walk.listed, walk.to_listed, count, first + at, squared32
                     )
-        for entry in range(before, count):
-            _keep_least(least32, load(walk.to_listed, entry * LANES))
-        limit = multiply_add(load(least32, len(least32) - LANES), gain, loss)
+        limit = multiply_add(tighten_bound(lists, walk, before, count), gain, loss)
         too_coarse |= not lanes_less(loss + loss, limit)
+    return compared
 
 
 @helper
 def _push(tree: KdTree, walk: Walk, limit: Any, node: int, depth: Any) -> Any:
     to_box = squared_to_box(walk.block32, tree.box32[node])
     return append_if_under(limit, walk.stack, walk.to_stack, depth, node, to_box)
-
-
-@helper
-def _keep_least(least: np.ndarray, values: Any) -> None:
-    """A step of insertion sort in every lane at once. The greatest value drops out."""
-    for at in range(0, len(least), LANES):
-        held = load(least, at)
-        store(least, at, minimum(held, values))
-        values = maximum(held, values)
-
-
-@helper
-def _measure(
-    tree: KdTree, walk: Walk, count: Any, limit: Any, squared: np.ndarray, rows: np.ndarray
-) -> Any:
-    """Take the listed points into the lanes that they still pass. Return each lane's last."""
-    for entry in range(count):
-        place, lanes = walk.listed[entry], lanes_less(load(walk.to_listed, entry * LANES), limit)
-        while lanes:
-            lane = np.uint64(lowest_lane(lanes))
-            lanes &= lanes - 1
-            if walk.queries[lane] != place:
-                length = squared_distance(tree.points[walk.queries[lane]], tree.points[place])
-                _insert(squared[:, lane], rows[:, lane], length, np.float64(tree.row[place]))
-    return load(squared, squared.size - LANES), load(rows, rows.size - LANES)
-
-
-@helper
-def _insert(squared: np.ndarray, rows: np.ndarray, length: float, row: float) -> None:
-    one, at = np.uint64(1), np.uint64(len(squared) - 1)
-    if (length, row) < (squared[at], rows[at]):
-        while at and (length, row) < (squared[at - one], rows[at - one]):
-            squared[at], rows[at] = squared[at - one], rows[at - one]
-            at -= one
-        squared[at], rows[at] = length, row

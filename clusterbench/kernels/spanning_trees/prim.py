@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clusterbench.kernels.distances.blocks import distances_to_four
 from clusterbench.kernels.distances.euclidean import squared_distance
 from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.runtime.rounds import claim, end_round, run_rounds, was_last
@@ -35,6 +36,8 @@ from clusterbench.kernels.spanning_trees.reachability import weight
 _OUTSIDE, _JOINED, _RELAXED, _EDGES = range(4)
 # The vectors of a block: the limits, their slack, and then the float32 positions.
 _LIMIT, _SLACK, _POSITION = range(0, 3 * LANES, LANES)
+# When a component joins, this many of its points share each pass through memory.
+_BATCH = 8
 
 
 class PrimState(NamedTuple):
@@ -95,10 +98,9 @@ def prim(points: np.ndarray, component: np.ndarray, sizes: np.ndarray, core: np.
 def _work_on_chunks(
     state: PrimState, schedule: np.ndarray, first_chunk: int, most_chunks: int
 ) -> bool:
-    """A round relaxes the edges of one point that has joined."""
-    counts, position = state.counts, np.empty(state.points.shape[1], np.float32)
-    passed_block = np.empty(len(state.blocks), np.uint32)
-    passed_lanes = np.empty(len(state.blocks), np.int64)
+    """A round relaxes the edges of the point that has joined, or of a batch of several."""
+    counts, positions = state.counts, np.empty((_BATCH, state.points.shape[1]), np.float32)
+    passed = np.empty((len(state.blocks) * _BATCH + 1, 3), np.uint32)
     for _ in range(most_chunks):
         chunk = claim(schedule, first_chunk)
         if chunk < 0:
@@ -107,23 +109,19 @@ def _work_on_chunks(
         start, stop = blocks * chunk // state.chunks, blocks * (chunk + 1) // state.chunks
         if counts[_RELAXED] == 0:
             for slot in range(start * LANES, min(stop * LANES, counts[_OUTSIDE])):
-                _fill_slot(state, slot, position)
-        row = state.joined[counts[_RELAXED]]
-        write_float32(state.frame, state.points[row], position)
+                _fill_slot(state, slot, positions[0])
+        rows = state.joined[counts[_RELAXED] : min(counts[_RELAXED] + _BATCH, counts[_JOINED])]
+        for at, row in enumerate(rows):
+            write_float32(state.frame, state.points[row], positions[at])
         # Screening and relaxing are kept apart, and without branches, so that neither stalls.
-        count = done = np.uint64(0)
-        for at in range(np.uint32(start), np.uint32(stop)):
-            block = state.blocks[at]
-            lanes = lanes_less(_float32_lengths(block, position), load(block, _LIMIT))
-            passed_block[count], passed_lanes[count] = at, lanes
-            count += np.uint64(lanes != 0)
+        count, done = _screen(state, positions[: len(rows)], start, stop, passed), np.uint64(0)
         while done < count:
-            lanes = passed_lanes[done]
-            _relax(state, row, passed_block[done], np.uint32(lowest_lane(lanes)))
-            passed_lanes[done] = lanes = lanes & (lanes - 1)
+            member, block, lanes = passed[done, 0], passed[done, 1], np.int64(passed[done, 2])
+            _relax(state, rows[member], block, np.uint32(lowest_lane(lanes)))
+            passed[done, 2] = lanes = lanes & (lanes - 1)
             done += np.uint64(lanes == 0)
         if was_last(schedule):
-            counts[_RELAXED] += 1
+            counts[_RELAXED] += len(rows)
             if counts[_RELAXED] == counts[_JOINED]:
                 _take_edge(state, _first_slot(state, blocks))
             end_round(schedule, counts[_OUTSIDE] > 0)
@@ -139,6 +137,25 @@ def _fill_slot(state: PrimState, slot: int, position: np.ndarray) -> None:
         squared_size += position[feature] * position[feature]
     block[_LIMIT + lane] = np.inf
     block[_SLACK + lane] = SLACK_SHARE * np.sqrt(squared_size) + state.frame.underflow
+
+
+@helper
+def _screen(state: PrimState, batch: np.ndarray, start: int, stop: int, passed: np.ndarray) -> Any:
+    """List and count what passes: a member of the batch, a block, and its lanes."""
+    count = np.uint64(0)
+    for at in range(np.uint32(start), np.uint32(stop)):
+        block = state.blocks[at]
+        if len(batch) == 1:
+            lanes = lanes_less(_float32_lengths(block, batch[0]), load(block, _LIMIT))
+            passed[count, 0], passed[count, 1], passed[count, 2] = 0, at, lanes
+            count += np.uint64(lanes != 0)
+            continue
+        for first in range(0, len(batch), 4):
+            for step, squared32 in enumerate(distances_to_four(block[_POSITION:], batch, first)):
+                lanes = lanes_less(squared32, load(block, _LIMIT))
+                passed[count, 0], passed[count, 1], passed[count, 2] = first + step, at, lanes
+                count += np.uint64((lanes != 0) & (first + step < len(batch)))
+    return count
 
 
 @helper

@@ -33,12 +33,11 @@ def weights(squared: Any, core: Any) -> Any:
 class Cores(NamedTuple):
     """What Borůvka's algorithm needs for mutual reachability."""
 
-    # For each row: its nearest neighbours, the squared distances to them, and its place.
+    # For each place: its nearest neighbours and the squared distances to them; its squared core
+    # distance, also between float32 positions; and whether any of those neighbours may still be in
+    # another component.
     near: np.ndarray
     to_near: np.ndarray
-    place: np.ndarray
-    # For each place: its squared core distance, also between float32 positions, and whether any
-    # of its nearest neighbours may still be in another component.
     squared: np.ndarray
     squared32: np.ndarray
     unspent: np.ndarray
@@ -47,13 +46,12 @@ class Cores(NamedTuple):
 
 
 def new_cores(neighbours: Neighbours, core: np.ndarray) -> Cores:
-    near, to_near, tree = neighbours
-    place = np.empty_like(tree.row)
-    place[tree.row] = np.arange(len(place), dtype=np.int32)
+    tree, (_, near, to_near) = neighbours.tree, neighbours.found
     squared = core.take(tree.row)
     squared32 = (squared * tree.frame.scale * tree.frame.scale).astype(np.float32)
-    unspent = np.ones(len(place), np.bool_)
-    return Cores(near, to_near, place, squared, squared32, unspent, _least_by_node(tree, squared32))
+    unspent = np.ones(len(core), np.bool_)
+    least32 = _least_by_node(tree, squared32)
+    return Cores(near, to_near, squared, squared32, unspent, least32)
 
 
 @jit
