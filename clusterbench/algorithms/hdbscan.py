@@ -15,11 +15,13 @@ from clusterbench.algorithms.validation import (
 )
 from clusterbench.errors import InputError
 from clusterbench.kernels.arrays.checks import count_distinct
+from clusterbench.kernels.arrays.duplicate_rows import first_copies
 from clusterbench.kernels.runtime.jit import jit
 from clusterbench.kernels.spanning_trees.condensed_tree import ROOT, CondensedTree, condense
-from clusterbench.kernels.spanning_trees.edges import NONE
+from clusterbench.kernels.spanning_trees.edges import NONE, Edges, concatenate
 from clusterbench.kernels.spanning_trees.mst import reachability_tree
 from clusterbench.kernels.spanning_trees.neighbours import nearest_neighbours
+from clusterbench.kernels.spanning_trees.reachability import core_distances
 
 SELECTION_METHODS = ("eom", "leaf")
 # A neighbour takes 12 bytes.
@@ -100,15 +102,11 @@ class HDBSCAN(ClusterMixin, BaseEstimator):
         _check_data(points, min_samples)
         epsilon, allow_root = float(self.cluster_selection_epsilon), bool(self.allow_single_cluster)
 
-        # 1. Core distances, squared. A row is the first of its own `min_samples`.
-        neighbours = nearest_neighbours(points, max(min_samples - 1, 1))
-        core = neighbours.squared_at(min_samples - 2) if min_samples > 1 else np.zeros(len(points))
-        # 2. The minimum spanning tree under mutual reachability.
-        edges = reachability_tree(points, neighbours, core).lightest_first()
-        reachability = np.maximum(edges.squared, np.maximum(core[edges.one], core[edges.other]))
+        # 1 and 2. Core distances, and the minimum spanning tree under mutual reachability.
+        edges = mutual_reachability_tree(points, min_samples)
         # 3. Remove its edges from the longest down. A piece that is too small is no new cluster.
         with np.errstate(divide="ignore"):
-            density = 1 / np.sqrt(reachability)
+            density = 1 / np.sqrt(edges.squared)
         tree = condense(edges, density, min(int(self.min_cluster_size), len(points)))
         # 4. Select clusters, no two of which are nested.
         if self.cluster_selection_method == "eom":
@@ -120,6 +118,24 @@ class HDBSCAN(ClusterMixin, BaseEstimator):
 
         self.labels_, self.probabilities_ = memberships(tree, selected, epsilon)
         return self
+
+
+def mutual_reachability_tree(points: np.ndarray, min_samples: int) -> Edges:
+    """The edges with their squared reachabilities, each after those that make its two parts.
+
+    Only the distinct rows are searched. A copy hangs on the first row that equals it.
+    """
+    first, rows = first_copies(points), np.arange(len(points), dtype=np.int32)
+    distinct, copies = rows[first == rows], rows[first != rows]
+    core, edges = np.zeros(len(points)), Edges(np.zeros(len(copies)), first[copies], copies)
+    if len(distinct) > 1:
+        points, counts = points.take(distinct, axis=0), np.bincount(first)[distinct]
+        neighbours = nearest_neighbours(points, min(max(min_samples - 1, 1), len(points) - 1))
+        core[distinct] = core_distances(neighbours, counts, min_samples)
+        tree = reachability_tree(points, neighbours, core[distinct])
+        edges = concatenate([edges, tree.lightest_first().renamed(distinct)])
+    greater_core = np.maximum(core.take(edges.one), core.take(edges.other))
+    return edges._replace(squared=np.maximum(edges.squared, greater_core))
 
 
 def stabilities(tree: CondensedTree) -> np.ndarray:

@@ -127,6 +127,12 @@ def test_many_copies_of_a_row_are_one_cluster():
     assert (model.probabilities_[:10_000] == 1).all()
 
 
+def test_fewer_distinct_rows_than_min_samples():
+    X = np.repeat([0.0, 1, 50, 52], [7, 6, 6, 6])[:, None]
+    assert_same(HDBSCAN(10).fit(X), cluster.HDBSCAN(10, copy=True).fit(X))
+    assert HDBSCAN(10).fit_predict(X).tolist() == [0] * 13 + [1] * 12
+
+
 def test_rows_that_are_all_equal_are_noise_or_the_single_cluster():
     assert set(HDBSCAN().fit_predict(np.ones((300, 2)))) == {-1}
     assert set(HDBSCAN(allow_single_cluster=True).fit_predict(np.ones((300, 2)))) == {0}

@@ -23,7 +23,7 @@ class CondensedTree(NamedTuple):
 
 
 def condense(edges: Edges, density: np.ndarray, min_size: int) -> CondensedTree:
-    """Remove the `edges`, which are sorted, from the last to the first, each at its `density`."""
+    """Remove the `edges` from the last to the first, each at its `density`."""
     n = len(density) + 1
     children, size = np.empty((n - 1, 2), np.uint32), np.ones(2 * n - 1, np.int32)
     _single_linkage(edges, np.arange(2 * n - 1, dtype=np.uint32), children, size)

@@ -54,13 +54,12 @@ class Neighbours:
         """For each row, the squared distances to its neighbours."""
         return self.found.to_near.take(self.found.place, axis=0)
 
-    def squared_at(self, rank: int) -> np.ndarray:
-        """One column of `squared`, without the others."""
-        return self.found.to_near[:, rank].take(self.found.place)
-
 
 def nearest_neighbours(points: np.ndarray, count: int) -> Neighbours:
-    """`count` is from 1 to n − 1. Among equally near rows the lower come first."""
+    """`count` is from 1 to n − 1. Among equally near rows the lower come first.
+
+    With many features, thousands of copies of a row take long, as all their distances tie.
+    """
     tree, (n, features) = build_kdtree(frozen(points)), points.shape
     found = Found(np.empty(n, np.int32), np.empty((n, count), np.int32), np.empty((n, count)))
     found.place[tree.row] = np.arange(n, dtype=np.int32)

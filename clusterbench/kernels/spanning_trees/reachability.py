@@ -18,6 +18,23 @@ from clusterbench.kernels.spanning_trees.neighbours import Neighbours
 _TIE_BREAK = 2.0**-32
 
 
+def core_distances(neighbours: Neighbours, counts: np.ndarray, min_samples: int) -> np.ndarray:
+    """Each point's squared radius that holds `min_samples` rows, where it stands for `counts`."""
+    place, near, to_near = neighbours.found
+    return _radii(near, to_near, counts.take(neighbours.tree.row), min_samples).take(place)
+
+
+@jit
+def _radii(near: np.ndarray, to_near: np.ndarray, counts: np.ndarray, enough: int) -> np.ndarray:
+    radii = np.zeros(len(near))
+    for place in range(len(near)):
+        held = counts[place]
+        for rank in range(near.shape[1]):
+            if held < enough:
+                held, radii[place] = held + counts[near[place, rank]], to_near[place, rank]
+    return radii
+
+
 @helper
 def weight(squared: float, core: float) -> float:
     """From the squared length, and the greater of the ends' squared core distances."""
