@@ -52,7 +52,7 @@ def list_reasons(left_out: dict[str, str]) -> str:
     return "".join(f"; {name!r}: {why}" for name, why in list(left_out.items())[:10])
 
 
-def note_possible_codes(data: Dataset) -> list[str]:
+def note_possible_codes(data: Dataset, remedies: str = "`drop` or `label`") -> list[str]:
     """Point out columns of a few whole numbers, like a region's, among mostly other kinds."""
 
     def is_few(values: np.ndarray) -> bool:
@@ -65,7 +65,7 @@ def note_possible_codes(data: Dataset) -> list[str]:
         return []
     return [
         f"Only a few whole numbers fill {quoted_names(codes)}. "
-        "If they stand for categories, use `drop` or `label`."
+        f"If they stand for categories, use {remedies}."
     ]
 
 

@@ -61,11 +61,17 @@ def select_columns(
     _refuse_conflicts(table, options, choice)
     if choice and table.matrix and (both := {*choice.named} & {*table.matrix.names}):
         raise InputError(f"the column {min(both)!r} is part of a matrix, so it is no category")
-    if label is None and table.label_column not in dropped + named + categories:
-        label = table.label_column
     reasons = dict.fromkeys(dropped, NAMED_IN_DROP)
-    if label is not None:
-        reasons[label] = HOLDS_CLASSES + " (`label`)" * (options.label is not None)
+    own = table.label_column
+    if (
+        own is not None
+        and own not in dropped + named + categories
+        and (label is None or table.matrix)
+    ):
+        label = own if label is None else label
+        reasons[own] = HOLDS_CLASSES
+    if options.label is not None:
+        reasons[table.find(options.label)] = f"{HOLDS_CLASSES} (`label`)"
 
     is_automatic = bool(table.matrix) or not named
     others = [i for i in range(len(table.columns)) if i not in table.vector_columns]

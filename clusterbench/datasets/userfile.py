@@ -79,8 +79,10 @@ def read_file(
     classes = None if classes is None else classes[records]
     dataset = Dataset(values, tuple(features.names), classes, Path(place_of(source)).name)
     notes += said
-    if not unpacked.matrix and not options.columns:
-        notes += note_possible_codes(dataset)
+    if not unpacked.matrix and not options.columns and not categories:
+        notes += note_possible_codes(
+            dataset, "`as_category`, " * bool(choice) + "`drop` or `label`"
+        )
     kept = {name: each[records].remove_unused_categories() for name, each in categories.items()}
     filled[0] = np.searchsorted(np.flatnonzero(records), filled[0])
     return UserFile(

@@ -9,7 +9,7 @@ from clusterbench.datasets.userfile import UserFile
 from clusterbench.errors import InputError
 from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.segments.categories import Category, learn_category
-from clusterbench.segments.numbers import Number, learn_number
+from clusterbench.segments.numbers import Number, learn_number, middle
 from clusterbench.segments.options import PrepareOptions
 from clusterbench.segments.recipe import Applied, Column, Recipe
 from clusterbench.tableio.limits import LIMITS
@@ -60,6 +60,8 @@ def _learn_numbers(
     compress, cap = options.does(options.compress), options.does(options.cap)
 
     def learn(i: int, _: int) -> Number:
+        if options.scale != "auto" and not (compress or cap):
+            return Number(name=names[i], median=float(middle(np.sort(values[:, i]))))
         is_group = partial(_stand_out_elsewhere, values, i)
         return vectors.get(names[i]) or learn_number(
             names[i], values[:, i], compress, cap, is_group

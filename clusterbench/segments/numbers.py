@@ -5,12 +5,12 @@ All is learnt from the sorted values, and by ratios, so neither the rows' order 
 
 import re
 from collections.abc import Callable
-from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import PositiveFloat
 
+from clusterbench.errors import InputError
 from clusterbench.segments.stored import Stored
 
 _FEWEST_ROWS = 20
@@ -20,8 +20,10 @@ _SKEWED, _SKEWED_WITH_BOTH_SIGNS = 1.0, 2.0
 _MENDED = 0.7
 """The share of the skewness that may remain after compressing."""
 _SKEWNESS_SAMPLE = 50_000
-_MOST_WILD_VALUES = 4
-"""At each end. More different values out there are a group."""
+_MOST_WILD_VALUES = 20
+"""At each end, and in at most 1% of the rows. Fewer than make a group may always be wild."""
+_GROUP = 5
+"""So many different values, far out but close together, are a group and not wild."""
 _NINES = re.compile(r"-?9{2,}[89]?(\.9+)?|-?9{2,}8")
 LEAST_VARIANCE = 0.09
 """That of a flag which one row in ten has. Rarer ones get no more weight than it does, or their few
@@ -71,6 +73,7 @@ class Number(Stored):
         return tamed, wild
 
 
+@np.errstate(over="ignore", invalid="ignore")  # The largest float is a common code too.
 def learn_number(
     name: str, values: np.ndarray, compress: bool, cap: bool, is_group: IsGroup
 ) -> Number:
@@ -93,8 +96,10 @@ def learn_number(
         margin = _margin(*usual, _count_distinct(tamed[start:stop]))
         below, above = tamed[:start], tamed[stop:]
         below[below < usual[0] - margin], above[above > usual[1] + margin] = usual
-    # Measured from an actual value and in ranges, an offset costs no digits and nothing overflows.
+    # Measured from an actual value and in ranges, an offset costs no digits, nor squares overflow.
     centre, width = tamed[len(tamed) // 2], tamed[-1] - tamed[0] or 1
+    if not np.isfinite(width + margin):
+        raise InputError(f"the column {name!r} spans more than a float can hold; change its unit")
     is_flag = tamed.searchsorted(tamed[0], "right") >= tamed.searchsorted(tamed[-1])
     shares = np.divide(np.subtract(tamed, centre, out=tamed), width, out=tamed)
     mean = shares.mean()
@@ -159,18 +164,28 @@ def _skewness(values: np.ndarray) -> float:
 def _usual_part(ordered: np.ndarray) -> tuple[int, int]:
     """The start and stop of what is left without the few values that a wide gap sets off."""
     starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
-    n_distinct, cuts = len(starts) - 1, range(_MOST_WILD_VALUES + 1)
-    for below, above in sorted(product(cuts, cuts), key=sum, reverse=True):
-        if (n_left := n_distinct - below - above) < 2:
-            continue
-        start, stop = starts[below], starts[-1 - above]
-        low, high = ordered[start], ordered[stop - 1]
-        margin = _margin(low, high, n_left)
-        if (not below or ordered[start - 1] < low - margin) and (
-            not above or ordered[stop] > high + margin
-        ):
-            return start, stop
-    return 0, len(ordered)
+    n_distinct = len(starts) - 1
+    most = min(max(_GROUP - 1, len(ordered) // 100), _MOST_WILD_VALUES, n_distinct - 1)
+    # The distinct values from each end inwards, and for each pair of cuts what they would leave.
+    cuts = np.arange(most + 1)
+    lows, highs = ordered[starts[cuts]], ordered[starts[-2 - cuts]]
+    n_left = n_distinct - cuts[:, None] - cuts
+    margins = _margin(lows[:, None], highs, np.maximum(n_left, 1))
+    is_valid = (n_left >= 2) & (_gaps(lows)[:, None] > margins) & (_gaps(-highs) > margins)
+    if not is_valid.any():
+        return 0, len(ordered)
+    below, above = np.argwhere(is_valid)[n_left[is_valid].argmin()]
+    return starts[below], starts[-1 - above]
+
+
+def _gaps(inwards: np.ndarray) -> np.ndarray:
+    """The gap that each cut lies in, or 0 if it would cut off a group."""
+    gaps = np.diff(inwards, prepend=-np.inf)
+    spans = inwards[_GROUP - 1 :] - inwards[: max(0, len(inwards) - _GROUP + 1)]
+    for cut in range(_GROUP, len(inwards)):
+        distances = inwards[cut] - inwards[_GROUP - 1 : cut]
+        gaps[cut] *= not (spans[: len(distances)] < distances / 4).any()
+    return gaps
 
 
 def _margin(low: Any, high: Any, n_distinct: Any) -> Any:
@@ -193,9 +208,7 @@ def _codes(ordered: np.ndarray, start: int, stop: int, is_group: IsGroup) -> lis
         if _is_nines(value):  # But 999 may be one of a few prices.
             is_code = n_distinct >= 5 or share <= 0.1 or value < 0
         else:
-            is_copied = (
-                value != 0 and n_copies > _MOST_WILD_VALUES and share <= 0.1 and len(far) <= 2
-            )
+            is_copied = value != 0 and n_copies >= _GROUP and share <= 0.1 and len(far) <= 2
             is_code = is_copied and n_distinct >= _FEWEST_ROWS and not is_group(np.array([value]))
         if is_code:
             codes.append(value)
@@ -211,6 +224,6 @@ def _is_nines(value: float) -> bool:
 
 
 def _are_wild(far: np.ndarray, n_rows: int, is_group: IsGroup) -> bool:
-    if len(far) > max(_MOST_WILD_VALUES, n_rows / 100) or len(far) > n_rows / 10:
+    if len(far) > max(_GROUP - 1, n_rows / 100) or len(far) > n_rows / 10:
         return False
     return len(far) < 3 or not is_group(np.unique(far))

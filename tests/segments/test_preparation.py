@@ -78,6 +78,13 @@ def test_wild_cells_are_named_and_take_no_cluster(groups, value, copies):
     assert copies in clusterbench.cluster(groups, 3, cap=False, compress=False).sizes.tolist()
 
 
+def test_scattered_typos_are_wild_beside_a_far_off_group(rng):
+    values = rng.normal(100, 10, (2000, 2))
+    values[:8, 0], values[8:18, 1], values[18, 1] = np.geomspace(500, 9e4, 8), range(900, 910), 7e4
+    found = done(prepared(pd.DataFrame(values)))
+    assert (found["0"].wild_rows.tolist(), found["1"].wild_rows.tolist()) == ([*range(8)], [18])
+
+
 def test_codes_at_both_ends_among_ratings_and_among_large_amounts(rng):
     frame = pd.DataFrame({"rating": rng.integers(1, 6, 600), "pay": rng.lognormal(10, 1, 600)})
     frame.loc[:29, "rating"], frame.loc[30, "rating"], frame.loc[40:42, "pay"] = 99, -99, -999
