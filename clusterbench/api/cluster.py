@@ -15,14 +15,13 @@ from clusterbench.messages import count
 from clusterbench.metrics import Clustering
 from clusterbench.segments.borders import check_can_save
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
-from clusterbench.segments.describe_clusters import headings
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
 from clusterbench.segments.options import ClusterOptions, Data, source_of
+from clusterbench.segments.plot import draw_segments
 from clusterbench.segments.preparation import Preparation, prepare_table
 from clusterbench.segments.rows import label_every_row
 from clusterbench.segments.segments import Segments
-from clusterbench.segments.treatments import SCALING
 from clusterbench.tableio.write import check_output
 
 
@@ -57,7 +56,7 @@ def cluster(data: Data, k: int | Literal["auto"] = "auto", **keywords: Any) -> S
             write_clusters(preparation.user_file, segments.clustering.labels, scratch)
     if plot:
         with output_path(plot, overwrite) as scratch:
-            _draw(scratch, segments)
+            draw_segments(scratch, segments)
     return segments
 
 
@@ -104,19 +103,3 @@ def _own_names(
     """A DataFrame's own column names, which the reader turned into text."""
     own = dict(zip(user_file.table.names, getattr(source, "columns", []), strict=False))
     return [own.get(name, name) for name in names]
-
-
-def _draw(path: Path, segments: Segments) -> None:
-    from clusterbench.report.plots.numbered import draw_numbered  # matplotlib is slow to import.
-
-    preparation, method = segments.preparation, segments.algorithm
-    data, points = preparation.user_file.dataset, preparation.prepared.points
-    needs_no_projection = len(segments.columns) <= 2 and not preparation.recipe.categories
-    features = data.features if needs_no_projection else points
-    names = [c.name for c in preparation.prepared.columns for _ in points[0, c.features]]
-    numbers = np.maximum(segments.clustering.labels, 0)  # The plot takes 0 for noise.
-    title = f"{data.source}: {method.name}, k = {segments.k}"
-    notes = [SCALING[preparation.recipe.scale], method.note]
-    if segments.clustering.n_noise:
-        notes.append("The grey dots are noise.")
-    draw_numbered(path, features, headings(names), numbers, title, notes)

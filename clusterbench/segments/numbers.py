@@ -149,7 +149,8 @@ def _before_first_gap(ordered: np.ndarray) -> np.ndarray:
     """Without the upper values, if a gap sets them off from the majority."""
     distinct, starts = np.unique(ordered, return_index=True)
     n_below = np.arange(1, len(distinct))
-    is_gap = np.diff(distinct) > _margin(distinct[0], distinct[:-1], n_below) / 2
+    least = np.maximum(_margin(distinct[0], distinct[:-1], n_below) / 2, np.ptp(distinct) / 10)
+    is_gap = np.diff(distinct) > least
     ends = starts[1:][is_gap & (n_below >= 3) & (2 * starts[1:] > len(ordered))]
     return ordered[: ends[0]] if len(ends) else ordered
 
