@@ -62,6 +62,15 @@ def test_among_ties_each_merge_joins_a_closest_pair(linkage, seed):
     assert_merges_closest_pairs(X, cuts, linkage)
 
 
+@pytest.mark.parametrize("features", [1, 2, 6])
+def test_ward_equals_scipy_where_it_skips_most_clusters(features):
+    X = np.random.default_rng(features).standard_t(2, (2000, features))
+    X = np.vstack([X, X[:3].repeat(100, axis=0)])
+    for k in (4, 150, 1500):
+        labels = Agglomerative(k).fit_predict(X)
+        assert adjusted_rand_score(labels, scipys_labels(X, k, "ward")) == 1
+
+
 @every_linkage
 @pytest.mark.parametrize("X", [[[0], [1], [2], [3]], [[8, 2], [1, 2], [4, 8]]])
 def test_exactly_k_clusters_despite_ties_and_inversions(linkage, X):

@@ -1,4 +1,4 @@
-"""Clusters as centres and sizes, which is all that Ward's, centroid and median linkage need.
+"""Clusters as centres and sizes, which is all that centroid and median linkage need.
 
 Each cluster has a slot, and slots are in the order of the clusters' nodes in the dendrogram. A
 merge empties two slots and appends one; once an eighth are empty, the gaps are closed. Centres are

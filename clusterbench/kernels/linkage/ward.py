@@ -10,15 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.kernels.linkage.cluster_centres import (
-    Clusters,
-    measure,
+from clusterbench.kernels.linkage.cluster_boxes import (
+    Boxes,
+    boxed,
+    cheapest_partner,
     merge,
-    nearest,
-    singletons,
+    reboxed,
 )
 from clusterbench.kernels.linkage.dendrogram import Dendrogram, add_merge, empty_dendrogram, grow
 from clusterbench.kernels.runtime.jit import helper, jit
+
+# Merges leave holes in the blocks. They are packed anew after this share of the clusters has gone,
+# but not sooner than after so many merges.
+_HOLES, _FEWEST_MERGES = 0.25, 500
 
 
 class _Chain(NamedTuple):
@@ -32,26 +36,31 @@ def ward_linkage(points: np.ndarray) -> Dendrogram:
     n = len(points)
     tree = empty_dendrogram(n)
     chain = _Chain(np.empty(n, np.intp), np.zeros(1, np.intp), np.zeros(2 * n - 1, np.bool_))
-    grow(tree, n - 1, partial(_follow_chain, singletons(points), chain, tree), points.size)
-    return tree
+    boxes, stop = boxed(points, np.ones(n), np.arange(n)), 0
+    while True:
+        stop = min(stop + max(int(_HOLES * (n - stop)), _FEWEST_MERGES), n - 1)
+        grow(tree, stop, partial(_follow_chain, boxes, chain, tree, stop), boxes.centres.size)
+        if stop == n - 1:
+            return tree
+        boxes = reboxed(boxes)
 
 
 @jit
-def _follow_chain(clusters: Clusters, chain: _Chain, tree: Dendrogram, steps: int) -> None:
+def _follow_chain(boxes: Boxes, chain: _Chain, tree: Dendrogram, stop: int, steps: int) -> None:
     for _ in range(steps):
-        if tree.n_merges[0] == len(tree.children):
+        if tree.n_merges[0] == stop:
             return
         if chain.length[0] == 0:
-            _extend(chain, clusters.nodes[clusters.counts[0] - 1])
+            _extend(chain, len(tree.children) + tree.n_merges[0])  # The newest node.
         tip = chain.nodes[chain.length[0] - 1]
-        neighbour, cost = _cheapest_partner(clusters, tip)
+        cost, neighbour = cheapest_partner(boxes, tip)
         if not chain.has_joined[neighbour]:
             _extend(chain, neighbour)
             continue
         # The neighbour is the node before the tip, or one that ties with it but for rounding.
         chain.length[0] -= 2
         previous = chain.nodes[chain.length[0]]
-        merge(clusters, previous, tip, add_merge(tree, previous, tip, cost), True)
+        merge(boxes, previous, tip, add_merge(tree, previous, tip, cost))
 
 
 @helper
@@ -59,15 +68,3 @@ def _extend(chain: _Chain, node: int) -> None:
     chain.nodes[chain.length[0]] = node
     chain.length[0] += 1
     chain.has_joined[node] = True
-
-
-@helper
-def _cheapest_partner(clusters: Clusters, node: int) -> tuple[int, float]:
-    """Ward's criterion: merging a and b costs |a| |b| / (|a| + |b|) × their squared distance."""
-    slot, stop = clusters.slots[node], clusters.counts[0]
-    measure(clusters, slot, stop)
-    costs, sizes, size = clusters.distances, clusters.sizes, clusters.sizes[slot]
-    for other in range(stop):
-        costs[other] *= size * sizes[other] / (size + sizes[other])
-    costs[slot] = np.inf
-    return nearest(clusters, stop)
