@@ -1,10 +1,15 @@
 """Split-merge k-means: a local search for the lowest k-means cost."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
+
+import numpy as np
 
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.coreset import coreset
-from clusterbench.algorithms.split_merge_search import FAST, Effort, polish, search
+from clusterbench.algorithms.split_merge_genetic import genetic_search
+from clusterbench.algorithms.split_merge_search import FAST, NEGLIGIBLE, polish, search
 from clusterbench.algorithms.validation import (
     check_choice,
     check_n_clusters,
@@ -12,9 +17,14 @@ from clusterbench.algorithms.validation import (
     check_weights,
     random_generator,
 )
-from clusterbench.kernels.kmeans.lloyd import lloyd
+from clusterbench.kernels.kmeans.lloyd import KMeansResult, lloyd
 
-EFFORTS = {"fast": FAST, "thorough": Effort(150, 24, 6, 2**16, 512)}
+EFFORTS = ("fast", "thorough")
+# The thorough search takes a sample this many times as large as the fast one.
+THOROUGH_SAMPLE = 4
+
+# From rows and their weights to the cheapest centres found, and how many were tried.
+Search = Callable[[np.ndarray, np.ndarray | None], tuple[np.ndarray, int]]
 
 
 class SplitMergeKMeans(CentreClusterer):
@@ -27,7 +37,8 @@ class SplitMergeKMeans(CentreClusterer):
     ----------
     n_clusters : int, default=8
     effort : {"fast", "thorough"}, default="fast"
-        "thorough" gives up later, and searches a large table on a larger sample.
+        "thorough" goes on from the result of "fast" with a genetic search, so it never costs more
+        with the same seed.
     random_state : int, Generator, RandomState or None, default=None
 
     Attributes
@@ -37,7 +48,7 @@ class SplitMergeKMeans(CentreClusterer):
     inertia_ : float
         The weighted sum of squared distances to the means of the clusters in `labels_`.
     n_iter_ : int
-        The cycles of splitting and merging, and the passes of Lloyd's algorithm after them.
+        The solutions tried, and the passes of Lloyd's algorithm after them.
 
     References
     ----------
@@ -58,6 +69,12 @@ class SplitMergeKMeans(CentreClusterer):
 
     Hartigan, Wong. Algorithm AS 136: a k-means clustering algorithm. Applied Statistics 28(1),
     1979. doi:10.2307/2346830 (transfers of single rows)
+
+    Fränti. Genetic algorithm with deterministic crossover for vector quantization. Pattern
+    Recognition Letters 21(1), 2000 (a child merges its parents' centres)
+
+    Gribel, Vidal. HG-means: a scalable hybrid genetic algorithm for minimum sum-of-squares
+    clustering. Pattern Recognition 88, 2019 (a population of local optima, without clones)
     """
 
     def __init__(
@@ -76,13 +93,32 @@ class SplitMergeKMeans(CentreClusterer):
         points = check_points(self, X)
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
-        effort, rng = EFFORTS[self.effort], random_generator(self.random_state)
-        size = max(effort.sample_rows, effort.sample_rows_per_cluster * k)
-        if len(points) > 2 * size:
-            centres, cycles = search(*coreset(points, weights, k, size, rng), k, effort, rng)
-            result = lloyd(points, centres, weights=weights)
-        else:
-            centres, cycles = search(points, weights, k, effort, rng)
-            result = polish(points, weights, lloyd(points, centres, weights=weights))
-        self._keep(result._replace(iterations=cycles + result.iterations))
+        rng = random_generator(self.random_state)
+        size = max(FAST.sample_rows, FAST.sample_rows_per_cluster * k)
+        best = _solve(partial(search, k=k, effort=FAST, rng=rng), points, weights, k, size, rng)
+        if self.effort == "thorough" and k > 1 and best.cost > 0:
+            breed = partial(genetic_search, start=best.centres, rng=rng)
+            bred = _solve(breed, points, weights, k, THOROUGH_SAMPLE * size, rng)
+            iterations = best.iterations + bred.iterations
+            best = bred if bred.cost < (1 - NEGLIGIBLE) * best.cost else best
+            best = best._replace(iterations=iterations)
+        self._keep(best)
         return self
+
+
+def _solve(
+    find: Search,
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    k: int,
+    sample_rows: int,
+    rng: np.random.Generator,
+) -> KMeansResult:
+    """Search the table, or a sample if that is under half of it. Then converge on all the rows."""
+    if len(points) > 2 * sample_rows:
+        centres, tried = find(*coreset(points, weights, k, sample_rows, rng))
+        result = lloyd(points, centres, weights=weights)
+    else:
+        centres, tried = find(points, weights)
+        result = polish(points, weights, lloyd(points, centres, weights=weights))
+    return result._replace(iterations=tried + result.iterations)

@@ -17,6 +17,8 @@ from tests.kernels.lloyd_oracle import squared_distances
 P = np.array([[0.0], [1], [10], [11], [20], [21]])
 SAMPLED_ROWS = 40_000
 
+both_efforts = pytest.mark.parametrize("effort", ["fast", "thorough"])
+
 
 def fit(X, k, seed=0, weights=None, **params):
     return SplitMergeKMeans(k, random_state=seed, **params).fit(X, sample_weight=weights)
@@ -35,23 +37,27 @@ def assert_fixed_point(model, X, weights):
     ("X", "k"),
     [(P, 3), (P + 1.7e12, 3), ((P + 1e5).astype(np.float32), 3), (np.r_[P, [[1e12]]], 4)],
 )
-def test_every_seed_finds_the_three_pairs(X, k):
-    assert {fit(X, k, seed).inertia_ for seed in range(50)} == {1.5}
+@both_efforts
+def test_every_seed_finds_the_three_pairs(X, k, effort):
+    assert {fit(X, k, seed, effort=effort).inertia_ for seed in range(50)} == {1.5}
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_result_is_a_fixed_point_of_lloyd(seed):
+@both_efforts
+def test_the_result_is_a_fixed_point_of_lloyd(seed, effort):
     X, k = sample(seed)
     weights = np.random.default_rng(seed).choice([0, 0.5, 1, 30], len(X))
-    assert_fixed_point(fit(X, k, seed), X, np.ones(len(X)))
-    assert_fixed_point(fit(X, k, seed, weights), X, weights)
+    assert_fixed_point(fit(X, k, seed, effort=effort), X, np.ones(len(X)))
+    assert_fixed_point(fit(X, k, seed, weights, effort=effort), X, weights)
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_scale_and_offset_change_no_label(seed):
+@both_efforts
+def test_scale_and_offset_change_no_label(seed, effort):
     X, k = sample(seed)
+    labels = fit(X, k, seed, effort=effort).labels_
     for changed in (X * 1e-30, X * 1e20, X + 1e4):
-        assert_array_equal(fit(changed, k, seed).labels_, fit(X, k, seed).labels_)
+        assert_array_equal(fit(changed, k, seed, effort=effort).labels_, labels)
 
 
 def test_with_few_clusters_and_outliers_it_does_as_well_as_ten_restarts():
@@ -80,6 +86,55 @@ def test_thorough_reaches_the_best_known_cost(data_dir, name, k, best):
     X = np.loadtxt(data_dir / "sipu" / f"{name}.data.gz")
     costs = [fit(X, k, seed, effort="thorough").inertia_ for seed in range(5)]
     assert np.mean(costs) == pytest.approx(best, rel=1e-4)
+
+
+def test_thorough_finds_the_proven_optimum_of_ruspinis_points(data_dir):
+    X = np.loadtxt(data_dir / "mssc" / "ruspini.data.gz")
+    assert_allclose([fit(X, 8, seed, effort="thorough").inertia_ for seed in range(10)], 6149.63902)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_thorough_finds_the_optimum_of_weighted_rows_on_a_line(seed):
+    rng = np.random.default_rng(seed)
+    x, weights, k = np.sort(rng.random(120)), rng.lognormal(size=120), 14
+    # On a line clusters are runs, so dynamic programming finds the optimum.
+    mass, total, squares = (np.r_[0, np.cumsum(weights * x**power)] for power in range(3))
+    first, stop = np.triu_indices(len(mass), 1)
+    runs = np.full((len(mass), len(mass)), np.inf)
+    runs[first, stop] = squares[stop] - squares[first]
+    runs[first, stop] -= (total[stop] - total[first]) ** 2 / (mass[stop] - mass[first])
+    best = runs[0]
+    for _ in range(k - 1):
+        best = (best[:, np.newaxis] + runs).min(axis=0)
+    model = fit(x[:, np.newaxis], k, seed, weights, effort="thorough")
+    assert model.inertia_ == pytest.approx(best[-1])
+
+
+@pytest.mark.parametrize("apart", [0, 1e10])
+def test_thorough_never_costs_more_than_fast(apart):
+    """float32, which guides the thorough search, cannot see within groups so far apart."""
+    X = np.random.default_rng(0).normal(size=(150, 4))
+    X[::2] += apart
+    for seed in range(3):
+        model = fit(X, 12, seed, effort="thorough")
+        assert len(set(model.labels_)) == 12
+        assert model.inertia_ <= fit(X, 12, seed).inertia_
+
+
+def test_thorough_gives_the_same_on_any_number_of_threads():
+    X = np.random.default_rng(0).normal(size=(6000, 8))
+    model = fit(X, 120, effort="thorough")
+    with threadpool_limits(1):
+        alone = fit(X, 120, effort="thorough")
+    assert_array_equal(alone.cluster_centers_, model.cluster_centers_)
+
+
+def test_thorough_searches_a_sample_of_a_large_table():
+    rng = np.random.default_rng(0)
+    X, weights = rng.lognormal(size=(4 * SAMPLED_ROWS, 2)), rng.random(4 * SAMPLED_ROWS)
+    model = fit(X, 3, weights=weights, effort="thorough")
+    assert_fixed_point(model, X, weights)
+    assert model.inertia_ <= fit(X, 3, weights=weights).inertia_
 
 
 def test_a_sampled_search_ends_on_all_the_rows_on_any_number_of_threads():

@@ -7,7 +7,7 @@ point to its second-nearest centre, which Lloyd's algorithm never does.
 import numpy as np
 
 from clusterbench.kernels.arrays.weights import as_weights, weight_of
-from clusterbench.kernels.distances.euclidean import squared_distance
+from clusterbench.kernels.distances.euclidean import quick_squared_distance
 from clusterbench.kernels.distances.nearest import Nearest, nearest_two
 from clusterbench.kernels.runtime.jit import frozen, helper, jit
 
@@ -28,7 +28,8 @@ def transfer(
     rows = _close_calls(weights, nearest, masses)
     total = 0.0
     for _ in range(_MOST_SWEEPS):
-        if not (saved := _sweep(points, weights, rows, nearest, masses, means)):
+        saved = sweep(points, weights, rows, nearest.first, nearest.second, masses, means)
+        if not saved:
             break
         total += saved
     return means, total
@@ -56,22 +57,23 @@ def _close_calls(weights: np.ndarray, nearest: Nearest, masses: np.ndarray) -> n
 
 
 @jit
-def _sweep(
+def sweep(
     points: np.ndarray,
     weights: np.ndarray,
     rows: np.ndarray,
-    nearest: Nearest,
+    labels: np.ndarray,
+    rivals: np.ndarray,
     masses: np.ndarray,
     means: np.ndarray,
 ) -> float:
-    """Make each transfer that pays. A point may go from `nearest.first` to `nearest.second`."""
+    """Move each of `rows` to its rival cluster if that pays, and return the cost saved."""
     total = 0.0
     for row in rows:
         point, weight = points[row], weight_of(weights, row)
-        source, target = nearest.first[row], nearest.second[row]
+        source, target = np.uint32(labels[row]), np.uint32(rivals[row])
         leaving, joining = _factors(weight, masses[source], masses[target])
-        saved = weight * leaving * squared_distance(point, means[source])
-        spent = weight * joining * squared_distance(point, means[target])
+        saved = weight * leaving * quick_squared_distance(point, means[source])
+        spent = weight * joining * quick_squared_distance(point, means[target])
         if spent < saved * _NEARLY_ONE:
             masses[source] -= weight
             masses[target] += weight
@@ -79,6 +81,6 @@ def _sweep(
             for feature in range(len(point)):
                 means[source, feature] -= push * (point[feature] - means[source, feature])
                 means[target, feature] += pull * (point[feature] - means[target, feature])
-            nearest.first[row], nearest.second[row] = target, source
+            labels[row], rivals[row] = target, source
             total += saved - spent
     return total
