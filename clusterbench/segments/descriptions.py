@@ -11,6 +11,7 @@ from clusterbench.segments.profile import Profile
 
 _LEAST_TRAITS, _USUAL_TRAITS, _MOST_TRAITS = 2, 3, 5
 _LONGEST_NAME, _LONGEST_QUOTE = 40, 90
+_READ_TEXTS, _MOST_WORDS = 5_000, 5
 
 
 def clip(text: str, length: int = _LONGEST_NAME) -> str:
@@ -36,7 +37,9 @@ def title(measure: Measure) -> str:
 def describe(profile: Profile) -> list[str]:
     """For each cluster, and then for any noise. Only the columns that were clustered on count."""
     if profile.prose:
-        texts = [_quote(profile, rows) for rows in profile.typical]
+        quotes = (_quote(profile, rows) for rows in profile.typical)
+        parts = zip(_marked_words(profile), quotes, strict=True)
+        texts = ["; ".join(filter(None, both)) for both in parts]
     elif len(profile.groups.sizes) == 1:
         texts = ["all of the rows"] * profile.k
     else:
@@ -53,8 +56,12 @@ def describe(profile: Profile) -> list[str]:
 
 def legend(profile: Profile) -> list[str]:
     """What the words of the descriptions mean."""
-    if profile.prose or len(profile.groups.sizes) == 1:
+    if len(profile.groups.sizes) == 1:
         return []
+    if profile.prose:
+        return [
+            "A word marks a cluster if its texts have it at least twice as often as the others."
+        ]
     amounts = "High and low compare a cluster with all other rows."
     if profile.k > 2:
         amounts += " Highest, lowest and mid-range compare its median with the other clusters'."
@@ -71,6 +78,33 @@ def most_telling(profile: Profile, most: int) -> list[Measure]:
         if len(chosen) < most and (is_named or not any(_repeats(one, other) for other in chosen)):
             chosen.append(one)
     return chosen
+
+
+def _marked_words(profile: Profile) -> list[str]:
+    """For each cluster, words that its texts have at least twice as often as the others'."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    groups = profile.groups
+    counts = np.minimum(groups.sizes, max(50, _READ_TEXTS // len(groups.sizes)))
+    texts = profile.rows[profile.prose].iloc[groups.draw(counts)].astype(object).fillna("")
+    vectorizer = CountVectorizer(
+        token_pattern=r"\b[^\W\d_]{3,30}\b", stop_words="english", binary=True, max_features=5_000
+    )
+    try:
+        has_word = vectorizer.fit_transform(str(text)[:1_000] for text in texts)
+    except ValueError:  # There is no word at all.
+        return [""] * profile.k
+    words, ends = vectorizer.get_feature_names_out(), np.cumsum(counts)
+    overall = np.repeat(profile.shares / counts, counts) @ has_word
+    phrases = []
+    for n, end, share in zip(counts[: profile.k], ends, profile.shares, strict=False):
+        inside = np.ones(n) @ has_word[end - n : end] / n
+        outside = (overall - share * inside) / (1 - share) if share < 1 else inside
+        is_marked = (inside >= max(0.05, 3 / n)) & (inside >= 2 * outside)
+        best = np.argsort(outside - inside, kind="stable")
+        marked = ", ".join(words[best[is_marked[best]][:_MOST_WORDS]])
+        phrases.append(marked and f"marked by the words {marked}")
+    return phrases
 
 
 def _quote(profile: Profile, rows: np.ndarray) -> str:

@@ -114,7 +114,7 @@ def draw_heat_map(profile: Profile, blocks: dict[str, Sequence[Measure]], most: 
     margin = max(width_of(name) for each in [*names.values(), blocks] for name in each)
     cell = max(width_of(longest) + 0.1, 0.55 if len(groups) <= 8 else 0.36)
     has_room = margin + cell * (len(groups) + 1) < 8.5
-    cell = cell if has_room else min(0.3, 6 / len(groups))
+    cell = cell if has_room else min(0.3, 7.2 / len(groups))
     heights = [len(measures) for measures in blocks.values()]
     width = max(margin + cell * (len(groups) + has_room) + 0.2, 2.6)
     figure = new_figure(width, _LINE * sum(heights) + 0.3 * len(blocks), [])
@@ -128,7 +128,7 @@ def draw_heat_map(profile: Profile, blocks: dict[str, Sequence[Measure]], most: 
         )
         across = [*groups, *["All"] * has_room]
         size = "medium" if len(across) <= 30 else 5
-        axes.set_xticks(np.arange(len(across)) + 0.5, across, size=size, weight="bold")
+        axes.set_xticks(np.arange(len(across)) + 0.5, across, size=size)
         axes.set_yticks(np.arange(len(measures)) + 0.5, names[block], size="medium")
         axes.set(xlim=(0, len(across)), ylim=(len(measures), 0))
         corner = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "right"}

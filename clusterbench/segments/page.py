@@ -193,7 +193,7 @@ def _profiles(profile: Profile, album: _Album) -> Items:
             "are shares of a cluster's rows."
         ]
         drawn = {one.column for measures in blocks.values() for one in measures}
-        if len(drawn) < len(profile.rows.columns) - len(profile.texts):
+        if len(drawn) < len({one.column for one in profile.readable + profile.others}):
             notes.append("Only the columns that differ most are drawn.")
         heat_map = figures.draw_heat_map(profile, blocks, _MOST_CLUSTERS)
         items.append(album.add(heat_map, "How the clusters differ", *notes))
@@ -205,6 +205,8 @@ def _map(profile: Profile, drawn: figures.Map, album: _Album) -> Items:
     notes = ["Each dot is a row, and each number stands on its cluster's centre."]
     if len(drawn.rows) < len(profile.rows):
         notes.append(f"The dots are a sample of {len(drawn.rows):,} rows.")
+    if drawn.points.shape[1] == 1:
+        notes.append("Height means nothing: it keeps the dots from hiding each other.")
     if len(profile.names) > profile.k:
         notes.append("The grey dots are noise.")
     if drawn.explained is not None:
@@ -229,11 +231,9 @@ def _data(preparation: Preparation, notes: Sequence[str]) -> Items:
     """Of a wide table, the columns that were treated alike share a line."""
     alike = defaultdict(list)
     for each in preparation.treatments:
-        is_own_line = len(preparation.treatments) <= _MOST_COLUMNS
+        is_own_line = len(preparation.treatments) <= _MOST_COLUMNS and each.role != "vector"
         alike[each.phrase, each.name * is_own_line].append(heading(each.name))
-    rows = [
-        [Cell(listed(names, 12)), Cell(_with_flags(done))] for (done, _), names in alike.items()
-    ]
+    rows = [[Cell(listed(names, 8)), Cell(_with_flags(done))] for (done, _), names in alike.items()]
     in_table = set(preparation.user_file.account()) - set(preparation.user_file.notes)
     rest = [_with_flags(note) for note in notes if note not in in_table]
     return [

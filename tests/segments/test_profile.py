@@ -115,7 +115,8 @@ def test_an_embedding_is_described_by_its_typical_text():
     )
     profile, _ = profiled(rows, numbers, list(rows)[:64])
     first, second = describe(profile)
-    assert first.startswith("rows like “Oil prices") and second.startswith("rows like “Football")
+    assert first.startswith("marked by the words oil, prices; rows like “Oil prices")
+    assert second.startswith("marked by the words football; rows like “Football")
     assert "dim_" not in str(terminal_tables(profile))
 
 
