@@ -1,4 +1,4 @@
-"""How often `-k auto` is right on generated data.
+"""What `-k auto` chooses on real tables, and how often it is right on generated data.
 
 Each seed draws one set of well-separated blobs and one set with no clusters.
 """
@@ -6,15 +6,76 @@ Each seed draws one set of well-separated blobs and one set with no clusters.
 from collections import Counter
 
 import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.metrics import adjusted_rand_score
 
-from clusterbench import SplitMergeKMeans
-from clusterbench.datasets.prepare import scale
-from clusterbench.metrics import METRICS, Clustering
+import clusterbench
+from benchmarks.data import FOLDER
+from benchmarks.harness import show
+from clusterbench.datasets.named import load_named
+from clusterbench.errors import InputError
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
+from clusterbench.segments.options import PrepareOptions
+from clusterbench.segments.preparation import prepare_table
 
-SEEDS = range(2000, 2280)
+SEEDS, SEEDS_OF_FITS = range(2000, 2280), range(5)
 WIDTHS = [1, 2, 2, 3, 5, 10, 20, 50]
-SHAPES = ["uniform", "Gaussian", "correlated", "lognormal", "both", "heavy-tailed", "ratings"]
+SHAPES = [
+    "uniform", "Gaussian", "correlated", "lognormal", "both", "heavy-tailed", "ratings", "Likert",
+    "categories",
+]  # fmt: skip
+# Files in tables/, each with its column of classes.
+TABLES = {
+    "geyser": "kind", "penguins": "species", "votes": "Class", "telco": "Churn", "mall": None,
+    "rfm": None, "usarrests": None,
+}  # fmt: skip
+UCI = ["iris", "wine", "seeds", "soybean", "wholesale", "segment", "mfccs"]
+BUNDLED = {"breast cancer": load_breast_cancer, "digits": load_digits}
+# These had no part in the method's design.
+FOR_CHECKING = [
+    "uci/ionosphere", "uci/sonar", "uci/yeast", "fcps/engytime", "fcps/hepta", "fcps/tetra",
+    "fcps/twodiamonds", "fcps/wingnut", "wut/mk1", "wut/x1", "wut/x2", "wut/x3", "wut/z2",
+]  # fmt: skip
+
+
+def prepared(features, scale="auto"):
+    frame = pd.DataFrame(features).add_prefix("x")
+    return prepare_table(frame, PrepareOptions(scale=scale)).prepared
+
+
+def real_table(name):
+    """The table, and its classes or None."""
+    if name in TABLES:
+        frame = pd.read_csv(FOLDER / "tables" / f"{name}.csv", na_values=[" "])
+        return frame, frame.pop(TABLES[name]) if TABLES[name] else None
+    if name in BUNDLED:
+        return BUNDLED[name](return_X_y=True, as_frame=True)
+    if name in UCI:
+        data = load_named(name, FOLDER)
+        return pd.DataFrame(data.features, columns=data.feature_names), data.classes
+    features, classes = (
+        np.loadtxt(FOLDER / "suite" / f"{name}.{x}.gz") for x in ("data", "labels0")
+    )
+    return pd.DataFrame(features).add_prefix("x"), classes
+
+
+def judge_table(name):
+    frame, classes = real_table(name)
+    runs = [clusterbench.cluster(frame, missing="impute", seed=seed) for seed in SEEDS_OF_FITS]
+    chosen = runs[0].choice.chosen
+    cells = [
+        f"k = {' '.join(str(run.k) for run in runs)}",
+        f"then {', '.join(str(one.k) for one in runs[0].choice.runners_up)}",
+        chosen.separation.kind,
+        f"stability {chosen.stability.overall:.2f}",
+    ]
+    if classes is not None:
+        k = len(set(classes))
+        at_k = clusterbench.cluster(frame, k, missing="impute")
+        auto, given = (adjusted_rand_score(classes, x.labels.fillna(0)) for x in (runs[0], at_k))
+        cells.append(f"ARI {auto:.2f}, and {given:.2f} at the {k} classes")
+    show(name, *cells)
 
 
 def log_uniform(rng, low, high):
@@ -50,29 +111,29 @@ def one_mass(rng, shape):
         "both": np.exp(0.7 * correlated),
         "heavy-tailed": rng.standard_t(3, size),
         "ratings": rng.integers(1, 6, size).astype(float),
+        "Likert": np.clip(np.rint(3 + 0.8 * correlated), 1, 5),
+        "categories": np.array(list("abcde"))[rng.binomial(rng.integers(1, 5, width), 0.4, size)],
     }[shape]
 
 
 def outcomes(seed):
     rng = np.random.default_rng(seed)
-    (features, classes), scaling = uneven_blobs(rng), ["none", "standard"][seed % 2]
-    points, k = scale(features, scaling), classes.max() + 1
-    choice = choose_k(features, points, DEFAULT_MAX_K, 0)
-    if choice.chosen.k == k:
-        outcome = "true k" if choice.has_structure else "true k, but called unclear"
-    else:
-        labels = SplitMergeKMeans(k, random_state=0).fit_predict(points)
-        ari = METRICS["ari"].compute(Clustering(points, labels, classes))
-        outcome = "missed" if ari == 1 else "missed, and k-means at the true k misplaces rows"
-        print(f"seed {seed}: {points.shape}, k = {k}, chose {choice.chosen.k}, ARI at k {ari:.3f}")
-    yield f"blobs, scale {scaling}: {outcome}"
+    (features, classes), scale = uneven_blobs(rng), ["none", "auto"][seed % 2]
+    chosen, k = choose_k(prepared(features, scale), DEFAULT_MAX_K, 0).chosen, classes.max() + 1
+    if chosen.k != k:
+        show(f"seed {seed}", features.shape, f"scale {scale}", f"k = {k}", f"chose {chosen.k}")
+    yield f"blobs: {'true k' if chosen.k == k else 'missed'}, {chosen.separation.kind}"
 
     features = one_mass(rng, shape := SHAPES[seed % len(SHAPES)])
-    choice = choose_k(features, scale(features, "standard"), DEFAULT_MAX_K, 0)
-    yield f"{shape}: {'false clusters' if choice.has_structure else 'no clear structure'}"
+    yield f"{shape}: {choose_k(prepared(features), DEFAULT_MAX_K, 0).chosen.separation.kind}"
 
 
 def auto_k():
+    for name in [*TABLES, *UCI, *BUNDLED, *FOR_CHECKING]:
+        try:
+            judge_table(name)
+        except (InputError, FileNotFoundError) as error:
+            show(name, f"skipped: {error}")
     tally = Counter(one for seed in SEEDS for one in outcomes(seed))
     for outcome, times in sorted(tally.items()):
         print(f"{times:4} {outcome}")

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import files, metrics, plots
+from benchmarks.choose_k import prepared
 from benchmarks.data import blobs, estimator, labelled_blobs, uniform
 from benchmarks.harness import measure, race, scratch, show, verdict
 from benchmarks.runner import with_clusterbench
@@ -82,7 +83,7 @@ def _metric(name, rows):
 
 def _auto_k(rows):
     X = blobs(rows, 8, 10)
-    return partial(choose_k, X, X, DEFAULT_MAX_K, 0)
+    return partial(choose_k, prepared(X, "none"), DEFAULT_MAX_K, 0)
 
 
 def _files(folder):

@@ -69,8 +69,7 @@ def _find_segments(
     user_file, prepared, choice = preparation.user_file, preparation.prepared, None
     k = None if options.k == "auto" else options.k
     if k is None and method.k_name:
-        points = prepared.points
-        choice = choose_k(points, points, options.max_k or DEFAULT_MAX_K, options.seed)
+        choice = choose_k(prepared, options.max_k or DEFAULT_MAX_K, options.seed)
         k = choice.chosen.k
     numbers, warnings = fit_segments(method, prepared, k, options.seed, options.scale == "auto")
     values, names = _in_own_units(user_file)

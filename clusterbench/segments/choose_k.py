@@ -1,141 +1,147 @@
-"""Choosing the number of clusters, and saying whether the data has any."""
+"""Choosing k: follow the gaps between the rows, or else take the finest slices that are stable."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
-from scipy.stats import combine_pvalues
 
 from clusterbench.algorithms.split_merge import SplitMergeKMeans
 from clusterbench.errors import InputError
 from clusterbench.kernels.arrays.checks import count_distinct
 from clusterbench.kernels.runtime.threads import map_ranges
 from clusterbench.messages import progress
-from clusterbench.segments.icl import icl
-from clusterbench.segments.separation import gap_p_values
+from clusterbench.segments.prepared import Prepared
+from clusterbench.segments.sample import draw_sample
+from clusterbench.segments.separation import Separation, find_borders
+from clusterbench.segments.stability import STABLE, Stability, resample
 
 DEFAULT_MAX_K = 60
-SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_ROWS_PER_K = 10_000, 500_000, 40
-SIGNIFICANCE = 0.05
-MOST_WITHOUT_STRUCTURE = 8
-"""Skewed data scores better the finer it is cut, which helps nobody who has to read the result."""
+MOST_SLICES = 8
+LEAST_ROWS, LEAST_SHARE = 6, 0.02
+"""A smaller slice is of no use."""
+AS_STABLE, AS_SEPARATE = 0.05, 0.5
+"""Stabilities, and scores for gaps, that differ by less are taken as equal."""
+NAMED = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Candidate:
     k: int
-    score: float
-    """The gain in ICL per row, compared with a single cluster."""
-    p_values: np.ndarray
-    """One for each border between neighbouring clusters. Small means that a gap lies there."""
-
-    @property
-    def gaps(self) -> int:
-        return int(np.count_nonzero(self.p_values < SIGNIFICANCE))
-
-    @property
-    def all_apart(self) -> bool:
-        return self.gaps == self.k - 1
-
-    @property
-    def cuts(self) -> int:
-        """Borders that cut through a mass of rows: they show no hint of a gap."""
-        return int(np.count_nonzero(self.p_values == 1))
+    separation: Separation
+    smallest: int
+    """The rows of the sample in its smallest cluster."""
+    stability: Stability | None = None
 
 
 @dataclass(frozen=True)
 class Choice:
     candidates: Sequence[Candidate]
-    chosen: Candidate
-    has_structure: bool
+    """Those that were resampled, best first."""
+    as_good: Sequence[int]
+    """Other k that do about as well as the chosen one."""
+    basis: Literal["gaps", "stable", "unstable", "small"]
+    """What decided: gaps, or stable slices. Or no slices were stable, or none large enough."""
     rows: int
     """How many rows the search used."""
+    largest: Candidate
+    """The largest k that was tried."""
     max_k: int
 
     @property
-    def best_scoring(self) -> Candidate:
-        return _best(self.candidates)
+    def chosen(self) -> Candidate:
+        return self.candidates[0]
+
+    @property
+    def runners_up(self) -> Sequence[Candidate]:
+        return self.candidates[1:NAMED]
 
 
-def choose_k(features: np.ndarray, points: np.ndarray, max_k: int, seed: int) -> Choice:
-    """Search from 2 to `max_k` on a sample of `points`, which are the `features` as scaled."""
-    rng = np.random.default_rng(seed)
-    size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // points.shape[1]), SAMPLE_ROWS_PER_K * max_k)
-    if len(points) > size:
-        rows = rng.choice(len(points), size, replace=False)
-        features, points = features[rows], points[rows]
-    top = min(len(points) // 2, count_distinct(points, max_k, 0.0))
+def choose_k(prepared: Prepared, max_k: int, seed: int) -> Choice:
+    """Search from 2 to `max_k`. The seed starts each k's fit; the resamples are always the same."""
+    sample = draw_sample(prepared, max_k)
+    points, n = sample.points, len(sample.points)
+    top = min(n // 2, count_distinct(points, max_k, 0.0))
     if top < 2:
-        raise InputError(
-            f"too few different rows among {len(points):,} to choose k from; give `k` a number"
-        )
-    varying = np.flatnonzero(points.max(axis=0) > points.min(axis=0))
-    jittered = _jittered(features[:, varying], points[:, varying], rng)
-    one_cluster = icl(jittered, np.zeros(len(points), int))
+        raise InputError(f"too few different rows among {n:,} to choose k from; give `k` a number")
+    labels: dict[int, np.ndarray] = {}
+
+    def fit(rows: np.ndarray, k: int, seed: int = 0) -> np.ndarray:
+        return SplitMergeKMeans(count_distinct(rows, k, 0.0), random_state=seed).fit_predict(rows)
 
     def attempt(k: int) -> Candidate:
-        labels = SplitMergeKMeans(k, random_state=seed).fit_predict(points)
-        return Candidate(k, icl(jittered, labels) - one_cluster, gap_p_values(jittered, labels))
+        labels[k] = fit(points, k, seed)
+        separation = Separation(k, find_borders(sample, labels[k]))
+        return Candidate(k, separation, int(np.bincount(labels[k]).min()))
 
-    candidates = _search(attempt, top)
-    return Choice(candidates, *_decide(candidates), len(points), max_k)
+    def with_stability(k: int) -> Candidate:
+        return replace(tried[k], stability=resample(points, labels[k], k, lambda x: fit(x, k)))
+
+    tried = _search(attempt, top)
+    ranked = sorted(tried.values(), key=_rank_by_gaps)
+    first = next(filter(_is_allowed, ranked))
+    if _follows_gaps(first):
+        others = [c.k for c in ranked if c is not first and (c.k < first.k or _is_allowed(c))]
+        best = _for_each("Resampling", with_stability, [first.k, *others][:NAMED])
+        close = first.separation.score - AS_SEPARATE
+        as_good = [c.k for c in best[1:] if _follows_gaps(c) and c.separation.score > close]
+        return Choice(best, as_good, "gaps", n, tried[top], max_k)
+    slices = _for_each("Resampling", with_stability, range(2, min(top, MOST_SLICES) + 1))
+    return _choose_slices(slices, n, tried[top], max_k)
 
 
-def _search(attempt: Callable[[int], Candidate], top: int) -> list[Candidate]:
-    """Try k in growing steps, then each skipped k beside the best-scoring and the cleanest."""
-
-    def attempt_all(title: str, ks: Sequence[int]) -> list[Candidate]:
-        with progress(title, len(ks)) as advance:
-
-            def task(index: int, _: int) -> Candidate:
-                candidate = attempt(ks[index])
-                advance(1)
-                return candidate
-
-            return map_ranges(task, len(ks), 1) if ks else []
-
+def _search(attempt: Callable[[int], Candidate], top: int) -> dict[int, Candidate]:
+    """Try k in growing steps, then each skipped k beside the best."""
     steps = [2]
     while steps[-1] < top:
         steps.append(min(top, steps[-1] + max(1, steps[-1] // 5)))
-    coarse = attempt_all("Choosing k", steps)
-    nearby = set[int]()
-    for promising in _best(coarse), _cleanest(coarse):
-        at = steps.index(promising.k)
-        nearby.update(range(steps[max(at - 1, 0)], steps[min(at + 1, len(steps) - 1)]))
-    fine = attempt_all("Refining k", sorted(nearby - set(steps)))
-    return sorted(coarse + fine, key=lambda candidate: candidate.k)
+    coarse = _for_each("Choosing k", attempt, steps)
+    at = steps.index(min(coarse, key=_rank_by_gaps).k)
+    nearby = range(steps[max(at - 1, 0)], steps[min(at + 1, len(steps) - 1)])
+    fine = _for_each("Refining k", attempt, [k for k in nearby if k not in steps])
+    return {candidate.k: candidate for candidate in coarse + fine}
 
 
-def _decide(candidates: Sequence[Candidate]) -> tuple[Candidate, bool]:
-    """The k to use, and whether the data has structure."""
-    best = _best(candidates)
-    # Small clusters have too few rows for any one gap to be significant, so test them together.
-    combined = combine_pvalues(np.maximum(best.p_values, 1e-300), method="fisher").pvalue
-    if not best.cuts and combined < SIGNIFICANCE:
-        return best, True
-    # Skewed clusters score better in pieces, so the gaps decide.
-    every_border = np.concatenate([c.p_values for c in candidates])
-    if every_border.min() < SIGNIFICANCE / len(every_border):  # Bonferroni's correction
-        return _cleanest([c for c in candidates if c.gaps]), True
-    return _best([c for c in candidates if c.k <= MOST_WITHOUT_STRUCTURE]), False
+def _for_each(title: str, work: Callable[[int], Candidate], ks: Sequence[int]) -> list[Candidate]:
+    with progress(title, len(ks)) as advance:
+
+        def task(index: int, _: int) -> Candidate:
+            candidate = work(ks[index])
+            advance(1)
+            return candidate
+
+        return map_ranges(task, len(ks), 1) if ks else []
 
 
-def _best(candidates: Sequence[Candidate]) -> Candidate:
-    return max(candidates, key=lambda candidate: candidate.score)
+def _is_allowed(candidate: Candidate) -> bool:
+    """Many clusters are worth reading only if no border plainly cuts through a mass of rows."""
+    borders = candidate.separation.borders
+    return candidate.k <= MOST_SLICES or all(border.p_value < 1 for border in borders)
 
 
-def _cleanest(candidates: Sequence[Candidate]) -> Candidate:
-    """The one whose borders most often follow gaps, and least often cut."""
-    return max(candidates, key=lambda c: (c.gaps - c.cuts, c.score))
+def _follows_gaps(candidate: Candidate) -> bool:
+    return candidate.separation.kind != "slices" and candidate.separation.score >= 0
 
 
-def _jittered(features: np.ndarray, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The `points`, each value spread over the step it was rounded to.
+def _rank_by_gaps(candidate: Candidate) -> tuple[bool, float, int]:
+    return not _follows_gaps(candidate), -candidate.separation.score, candidate.k
 
-    Otherwise the gaps between ratings or counts would pass for gaps between clusters. The step is
-    the column's smallest, but at most one of its own units.
-    """
-    differences = np.diff(np.sort(features, axis=0), axis=0)
-    steps = differences.min(axis=0, where=differences > 0, initial=1) / np.ptp(features, axis=0)
-    noise = rng.uniform(-0.5, 0.5, points.shape) * (steps * np.ptp(points, axis=0))
-    return np.ascontiguousarray(points - np.median(points, axis=0) + noise)
+
+def _choose_slices(slices: Sequence[Candidate], rows: int, top: Candidate, max_k: int) -> Choice:
+    """The finest that are stable. Failing that, the fewest that are about as stable as any."""
+
+    def weakest(candidate: Candidate) -> float:
+        return candidate.stability.weakest if candidate.stability else 0
+
+    usable = [one for one in slices if one.smallest >= max(LEAST_ROWS, LEAST_SHARE * rows)]
+    basis: Literal["stable", "unstable", "small"]
+    if not usable:
+        basis, good = "small", list(slices[:1])
+    elif (best := max(map(weakest, usable))) >= STABLE:
+        basis, good = "stable", [one for one in usable if weakest(one) > STABLE - AS_STABLE]
+        good.sort(key=lambda one: (weakest(one) < STABLE, -one.k))
+    else:
+        basis, good = "unstable", [one for one in usable if weakest(one) > best - AS_STABLE]
+    others = [one for one in slices if one not in good]
+    others.sort(key=lambda one: (one not in usable, -weakest(one)))
+    return Choice(good + others, [one.k for one in good[1:]], basis, rows, top, max_k)

@@ -1,67 +1,136 @@
-"""What the search for k found, as a table and in words."""
+"""The choice of k, the gaps and the stability, as a table and in words."""
 
-from itertools import zip_longest
+import math
+from collections.abc import Iterable
 
+from clusterbench.messages import count, listed
 from clusterbench.report.table import Cell, Table
-from clusterbench.segments.choose_k import MOST_WITHOUT_STRUCTURE, Choice
-
-# A table of more than _SHORT rows is printed in blocks, side by side.
-_SHORT, _SIDE_BY_SIDE = 12, 3
+from clusterbench.segments.choose_k import LEAST_ROWS, LEAST_SHARE, MOST_SLICES, Candidate, Choice
+from clusterbench.segments.separation import Separation
+from clusterbench.segments.stability import DOUBTFUL, STABLE, Stability
 
 
 def choice_table(choice: Choice, n_rows: int) -> Table:
-    entries = [
-        [
+    def row(one: Candidate) -> list[Cell]:
+        stability, gaps, share = one.stability, one.separation.gaps, one.smallest / choice.rows
+        values = (stability.overall, stability.weakest) if stability else (math.nan, math.nan)
+        return [
             Cell(str(one.k), one.k, bold=one is choice.chosen),
-            Cell(f"{one.score:z.3f}", one.score, bold=one is choice.chosen),
-            Cell(str(one.gaps), one.gaps),
+            Cell(one.separation.kind),
+            Cell(f"{gaps} of {one.k - 1}", gaps),
+            *(Cell(stability_text(value) if stability else "", value) for value in values),
+            Cell(f"{share:.1%}", share),
         ]
-        for one in choice.candidates
-    ]
-    height = len(entries) if len(entries) <= _SHORT else -(-len(entries) // _SIDE_BY_SIDE)
-    blocks = [entries[start : start + height] for start in range(0, len(entries), height)]
-    rows = [
-        [cell for entry in line for cell in (Cell("|"), *entry)][1:]
-        for line in zip_longest(*blocks, fillvalue=[Cell()] * 3)
-    ]
+
     sample = f", on a sample of {choice.rows:,} rows" * (choice.rows < n_rows)
+    columns = ["k", "Clusters", "Gaps", "Stability", "Weakest", "Smallest"]
     notes = [
-        "Score: the gain in ICL a row over one cluster; higher is better.",
-        "Gaps: at how many of the k - 1 borders between nearest clusters the rows thin out.",
+        "Gaps: at how many of the borders between nearest clusters the rows thin out.",
+        "Stability: how well the clusters are found again in resampled rows, from 0 to 1.",
+        "Weakest: that of the least stable cluster. Smallest: the least share of the rows.",
     ]
-    columns = (["|", "k", "Score", "Gaps"] * len(blocks))[1:]
-    title = f"Each k tried, with split-merge{sample}"
+    rows = [row(one) for one in choice.candidates]
+    title = f"Candidates for k, best first, with split-merge{sample}"
     return Table("k", title, columns, rows, notes, bold_means="the chosen k")
 
 
+def stability_text(value: float) -> str:
+    """Rounded down, so that no figure seems to reach a threshold that it missed."""
+    return f"{math.floor(value * 100 + 1e-9) / 100:.2f}"
+
+
 def verdict(choice: Choice) -> list[str]:
-    top = choice.candidates[-1].k
-    lines = _reasons(choice) if choice.has_structure else _no_structure(choice, top)
-    if top in (choice.chosen.k, choice.best_scoring.k):
-        subject = "That k" if top == choice.chosen.k else f"The best score, at k = {top},"
-        remedy = "raise `max_k`" if top == choice.max_k else "the rows are too few to try more"
-        lines.append(f"{subject} is at the edge of the range, so there may be more: {remedy}.")
+    """Why this k, which others come close, and what kind of clusters the search found."""
+    lines = [*describe_choice(choice), _kind(choice.chosen.separation)]
+    if (stability := choice.chosen.stability) and stability.weakest < STABLE:
+        lines.append(
+            "Not every cluster is found again reliably in resampled rows: the weakest has a "
+            f"stability of {stability_text(stability.weakest)}, where {STABLE} counts as stable."
+        )
     return lines
 
 
-def _reasons(choice: Choice) -> list[str]:
-    chosen, best = choice.chosen, choice.best_scoring
-    reason = "it has the best score"
-    if chosen is not best:
-        reason = f"its borders follow gaps better than those of k = {best.k}, the best score"
-    gaps = "Its clusters all lie apart."
-    if not chosen.all_apart:
-        gaps = (
-            f"Only {chosen.gaps} of its {chosen.k - 1} borders show a gap: at the others, "
-            "clusters touch or have too few rows to tell."
+def describe_choice(choice: Choice) -> list[str]:
+    k, top = choice.chosen.k, choice.largest.k
+    few = min(top, MOST_SLICES)
+    reason = {
+        "gaps": "of the k tried, its borders follow the gaps between the rows best",
+        "stable": f"it is the largest k up to {few} whose clusters are all stable and large enough "
+        "to use",
+        "unstable": f"no k up to {few} has clusters that are all stable and large enough to use, "
+        "and this is the smallest that comes about as close as any",
+        "small": f"each k up to {few} has a cluster of under {LEAST_ROWS} rows or "
+        f"{LEAST_SHARE:.0%} of the rows, so this is merely the smallest",
+    }[choice.basis]
+    unsettled = f"Gaps between the rows do not settle k, from 2 to {top}. " * (
+        choice.basis != "gaps"
+    )
+    lines = [f"{unsettled}Chose k = {k}: {reason}."]
+    if choice.as_good:
+        lines.append(f"Several k do about as well: {_numbers(sorted([k, *choice.as_good]))}.")
+    if others := [one.k for one in choice.runners_up if one.k not in choice.as_good]:
+        lines.append(f"Next best: k = {', then '.join(map(str, others))}.")
+    last = choice.largest.separation
+    if last.kind != "slices" and (k == top or last.gaps > choice.chosen.separation.gaps):
+        remedy = "raise `max_k`" if top == choice.max_k else "the rows are too few to try more"
+        lines.append(
+            f"The largest k tried, {top}, still shows {count(last.gaps, 'gap')}, so there may be "
+            f"more groups: {remedy}."
         )
-    return [f"Chose k = {chosen.k}: {reason}. {gaps}"]
+    return lines
 
 
-def _no_structure(choice: Choice, top: int) -> list[str]:
-    return [
-        f"The data shows no clear structure: up to k = {top}, the rows do not thin out between "
-        "clusters by more than chance.",
-        f"Used k = {choice.chosen.k}, the best score up to {min(top, MOST_WITHOUT_STRUCTURE)}. "
-        "Take these clusters as convenient slices, not as natural groups; `k` sets another number.",
+def describe_separation(separation: Separation | None) -> list[str]:
+    """Natural groups or slices. Clusters are named by the labels that were measured."""
+    if separation is None:
+        return ["Whether these clusters are natural groups was not tested."]
+    lines = [_kind(separation)]
+    touching = sorted(sorted(b.clusters) for b in separation.borders if not b.is_gap)
+    if separation.kind == "partly natural" and separation.gaps and touching:
+        pairs = "; ".join(map(_numbers, touching[:5])) + "; and others" * (len(touching) > 5)
+        lines.append(f"No gap was found between clusters {pairs}.")
+    return lines
+
+
+def _kind(separation: Separation) -> str:
+    if separation.kind == "slices":
+        return (
+            "Take these clusters as slices of the data, not as proven groups: the rows do not "
+            "thin out between them by clearly more than chance."
+        )
+    if separation.kind == "natural":
+        return (
+            "These are natural groups: the rows thin out at each border between nearest clusters."
+        )
+    return (
+        "These are natural groups in part: the rows thin out between them by more than chance, "
+        f"with a clear gap at {separation.gaps} of the {separation.k - 1} borders between nearest "
+        "clusters. At the rest, clusters touch or have too few rows to tell."
+    )
+
+
+def describe_stability(stability: Stability | None) -> list[str]:
+    if stability is None:
+        return ["Stability was not measured."]
+    lines = [
+        f"Stability is {stability_text(stability.overall)}, where 1 means that the same clusters "
+        f"were found again in {count(stability.resamples, 'random sample')} of "
+        f"{count(stability.rows, 'row')}."
     ]
+    for words, low, high in ("Less stable", DOUBTFUL, STABLE), ("Unstable", 0, DOUBTFUL):
+        if labels := [label for label, value in stability.clusters.items() if low <= value < high]:
+            lines.append(
+                f"{words} (under {high}): cluster{'s' * (len(labels) > 1)} {_numbers(labels)}."
+            )
+    if unmeasured := stability.k - len(stability.clusters):
+        lines.append(f"Too small to measure: {count(unmeasured, 'cluster')}.")
+    elif stability.weakest >= STABLE:
+        lines.append(f"Every cluster is stable (at least {STABLE}).")
+    return lines
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    *others, last = texts = list(map(str, numbers))
+    if others and len(texts) <= 10:
+        return f"{', '.join(others)} and {last}"
+    return listed(texts, 10)

@@ -94,13 +94,11 @@ def test_results_repeat_until_the_seed_changes(project):
     assert outputs[0] == outputs[1] != outputs[2]
 
 
-def test_auto_gives_each_score_and_its_choice(project):
+def test_auto_gives_the_candidates_and_its_choice(project):
     centres = np.repeat([[0, 0], [20, 0], [0, 20]], 30, axis=0)
     file = save(np.random.default_rng(0).normal(centres))
     printed = project("cluster", file, "-k", "auto", "--max-k", 6).stdout
-    scores = dict(re.findall(r"^ *(\d)\W +(-?\d\.\d{3})\W +\d$", printed, re.MULTILINE))
-    assert list(scores) == list("23456")
-    assert max(scores, key=lambda k: float(scores[k])) == "3"
+    assert re.search(r"^ *3\* +natural +2 of 2 +1.00 +1.00 +33.3%$", printed, re.MULTILINE)
     assert "Chose k = 3" in printed
 
 
@@ -121,8 +119,8 @@ def test_auto_without_structure_says_so_and_still_writes(project):
     file = save(np.random.default_rng(0).random((300, 2)))
     printed = project("cluster", file, "-k", "auto", "-o", "out.csv").stdout
     k = pd.read_csv("out.csv", header=None)[2].nunique()
-    assert "no clear structure" in printed
-    assert f"Used k = {k}," in printed
+    assert "as slices of the data" in printed
+    assert f"Chose k = {k}:" in printed
 
 
 def test_other_algorithms_and_their_notes(shop):

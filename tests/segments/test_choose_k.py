@@ -1,18 +1,25 @@
 import numpy as np
+import pandas as pd
 import pytest
-from scipy.stats import multivariate_normal
+from sklearn.datasets import load_iris
+from sklearn.metrics import adjusted_rand_score
 
-from clusterbench.datasets.prepare import scale
+from clusterbench import cluster
 from clusterbench.errors import InputError
-from clusterbench.segments.choose_k import SAMPLE_ROWS, choose_k
-from clusterbench.segments.describe_choice import verdict
-from clusterbench.segments.icl import icl
-from clusterbench.segments.separation import gap_p_values
+from clusterbench.segments.choose_k import choose_k
+from clusterbench.segments.describe_choice import choice_table, verdict
+from clusterbench.segments.options import PrepareOptions
+from clusterbench.segments.preparation import prepare_table
+from clusterbench.segments.sample import MOST_ROWS
 
 
-def choose(features, scaling="none", max_k=20):
-    features = np.array(features, float).reshape(len(features), -1)
-    return choose_k(features, scale(features, scaling), max_k, seed=0)
+def choose(table, scale="auto", max_k=20, seed=0):
+    frame = pd.DataFrame(table).add_prefix("x")
+    return choose_k(prepare_table(frame, PrepareOptions(scale=scale)).prepared, max_k, seed)
+
+
+def outcome(choice):
+    return choice.chosen.k, choice.chosen.separation.kind
 
 
 def blobs(sizes, width, noise="normal"):
@@ -23,92 +30,169 @@ def blobs(sizes, width, noise="normal"):
     return centres[classes] + spread * (1 + classes % 2)[:, None]
 
 
+def customers(n=600):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "spend": rng.gamma(3, 60, n).round(2),
+            "visits": rng.poisson(8, n),
+            "age": rng.integers(18, 70, n),
+            "term": rng.integers(1, 4, n),
+        }
+    )
+
+
+@pytest.fixture
+def mall(data_dir):
+    return pd.read_csv(data_dir / "tables" / "mall.csv").iloc[:, 2:]
+
+
 @pytest.mark.parametrize(
-    ("name", "k"), [("s1", 15), ("s2", 15), ("a1", 20), ("unbalance", 8), ("dim032", 16)]
+    ("name", "k"),
+    [(f"s{i}", 15) for i in "1234"] + [("a1", 20), ("a2", 35), ("a3", 50), ("unbalance", 8)],
 )
 def test_finds_the_k_of_the_benchmark_sets(data_dir, name, k):
-    choice = choose(np.loadtxt(data_dir / "sipu" / f"{name}.data.gz"), max_k=60)
-    assert (choice.chosen.k, choice.has_structure) == (k, True)
-    assert "edge" not in " ".join(verdict(choice))
+    choice = choose(np.loadtxt(data_dir / "sipu" / f"{name}.data.gz"), "none", max_k=60)
+    assert outcome(choice) == (k, "natural")
+    assert len(choice.runners_up) == 2
 
 
-@pytest.mark.parametrize("scaling", ["none", "standard"])
+@pytest.mark.parametrize(("name", "label"), [("geyser", "kind"), ("votes", "Class")])
+def test_two_real_groups_are_natural(data_dir, name, label):
+    segments = cluster(data_dir / "tables" / f"{name}.csv", label=label, missing="impute")
+    assert outcome(segments.choice) == (2, "natural")
+
+
+def test_rounded_measurements_keep_their_gap():
+    assert outcome(choose(load_iris().data)) == (2, "natural")
+
+
+def test_skewed_spending_gets_a_few_usable_slices(data_dir):
+    segments = cluster(data_dir / "tables" / "rfm.csv")
+    assert segments.k <= 8 and segments.sizes.min() > 100
+    assert "as slices" in repr(segments)
+
+
+def test_the_mall_has_one_answer_for_any_seed_or_order(mall):
+    choices = [choose(mall, seed=seed) for seed in range(5)]
+    choices += [choose(mall.sort_values(column)) for column in mall]
+    assert len(set(map(outcome, choices))) == 1
+    assert "Several k do about as well" in " ".join(verdict(choices[0]))
+
+
+def test_the_malls_income_and_spending_make_five_groups(mall):
+    choice = choose(mall.iloc[:, 1:])
+    assert choice.chosen.k == 5
+    assert "These are natural groups" in " ".join(verdict(choice))
+
+
+def test_a_random_price_does_not_hide_two_groups():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 2
+    frame = pd.DataFrame(rng.normal(2 * truth[:, None], size=(600, 6))).add_prefix("x")
+    segments = cluster(frame.assign(price=rng.choice([9.99, 19.99, 29.99, 39.99, 49.99], 600)))
+    assert outcome(segments.choice) == (2, "natural")
+    assert adjusted_rand_score(truth, segments.labels) > 0.9
+
+
+def test_a_sentinel_is_named_and_takes_no_cluster():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 2
+    frame = pd.DataFrame(
+        {"spend": rng.normal(50 + 50 * truth, 5), "visits": rng.normal(10, 2, 600)}
+    )
+    frame.loc[0, "spend"] = 99999
+    segments = cluster(frame)
+    assert outcome(segments.choice) == (2, "natural")
+    assert adjusted_rand_score(truth, segments.labels) > 0.98
+    assert "99999" in " ".join(segments.notes).replace(",", "")
+
+
+def test_a_term_in_years_or_in_months_gives_the_same_result():
+    years = customers()
+    first, second = cluster(years), cluster(years.assign(term=12 * years.term))
+    assert first.choice == second.choice
+    assert first.labels.equals(second.labels)
+    assert first.choice.chosen.separation.kind == "slices"
+
+
+@pytest.mark.parametrize("n", [300, MOST_ROWS + 500])
+def test_the_order_of_rows_and_columns_changes_nothing(n):
+    frame = customers(n)
+    assert choose(frame, max_k=4) == choose(frame.sort_values("age").iloc[:, ::-1], max_k=4)
+
+
+@pytest.mark.parametrize("scale", ["none", "standard"])
 @pytest.mark.parametrize(
     ("sizes", "width"), [([10, 12], 1), ([300, 30, 100], 2), ([8] * 4, 50), ([40] * 13, 5)]
 )
-def test_finds_the_k_of_blobs(sizes, width, scaling):
-    choice = choose(blobs(sizes, width), scaling)
-    assert (choice.chosen.k, choice.has_structure) == (len(sizes), True)
+def test_finds_the_k_of_blobs(sizes, width, scale):
+    assert outcome(choose(blobs(sizes, width), scale)) == (len(sizes), "natural")
 
 
-def test_clusters_too_small_to_show_a_gap_alone_show_structure_together():
+def test_clusters_too_small_to_show_a_gap_alone_show_it_together():
     centres = np.repeat(np.mgrid[:4, :3].reshape(2, -1).T * 12, 4, axis=0)
-    choice = choose(np.random.default_rng(0).normal(centres))
-    assert (choice.chosen.k, choice.has_structure) == (12, True)
+    assert outcome(choose(np.random.default_rng(0).normal(centres))) == (12, "partly natural")
 
 
 def test_skewed_clusters_stay_whole():
-    choice = choose(blobs([1000] * 3, 2, "exponential"))
-    assert choice.best_scoring.k > choice.chosen.k == 3
+    assert choose(blobs([1000] * 3, 2, "exponential"), "none").chosen.k == 3
+
+
+def test_groups_in_one_column_of_whole_numbers_are_natural():
+    ages = np.random.default_rng(0).integers([20, 55], [32, 70], (200, 2)).ravel()
+    assert outcome(choose(ages)) == (2, "natural")
 
 
 def test_constant_repeated_and_offset_columns_change_nothing():
     features = blobs([100] * 4, 2)
-    assert choose(np.c_[features + 1e12, features[:, 0], np.ones(400)]).chosen.k == 4
-
-
-def test_a_column_without_a_gap_does_no_harm():
-    features = blobs([100] * 3, 3)
-    features[:, 2] += np.random.default_rng(1).normal(0, 25, 300)
-    assert choose(features, "standard").chosen.k == 3
+    assert choose(np.c_[features + 1e12, features[:, 0], np.ones(400)], "none").chosen.k == 4
 
 
 def test_a_long_table_is_sampled_from_all_its_rows():
-    choice = choose(blobs([12_000, 12_000, 500], 2), max_k=6)
-    assert (choice.chosen.k, choice.rows) == (3, SAMPLE_ROWS)
+    choice = choose(blobs([12_000, 12_000, 500], 2), "none", max_k=6)
+    assert (choice.chosen.k, choice.rows) == (3, MOST_ROWS)
+    assert "on a sample of 10,000 rows" in choice_table(choice, 24_500).title
 
 
-@pytest.mark.parametrize("size", [(1000, 1), (1000, 2), (40, 50)])
-@pytest.mark.parametrize("shape", ["uniform", "normal", "lognormal", "poisson", "correlated"])
-def test_one_mass_has_no_clear_structure(shape, size):
-    rng = np.random.default_rng(0)
-    if shape == "correlated":
-        features = rng.normal(size=size) + 3 * rng.normal(size=(size[0], 1))
-    else:
-        features = getattr(rng, shape)(size=size)
-    choice = choose(features, "standard")
-    assert not choice.has_structure
-    assert 2 <= choice.chosen.k <= 8
+NO_GROUPS = {
+    "uniform": lambda rng, size: rng.random(size),
+    "lognormal": lambda rng, size: rng.lognormal(size=size),
+    "correlated": lambda rng, size: rng.normal(size=size) + 3 * rng.normal(size=(size[0], 1)),
+    "counts": lambda rng, size: rng.geometric(0.1, size),
+    "often zero": lambda rng, size: rng.lognormal(3, 1, size) * (rng.random(size) < 0.8),
+    "prices": lambda rng, size: rng.choice(rng.lognormal(size=20), size),
+    "polarised ratings": lambda rng, size: rng.choice(5, size, p=[0.4, 0.05, 0.05, 0.1, 0.4]),
+    "categories": lambda rng, size: rng.choice(["red", "green", "blue"], size),
+}
+
+
+@pytest.mark.parametrize("size", [(1000, 1), (1000, 2), (40, 15)])
+@pytest.mark.parametrize("shape", NO_GROUPS)
+def test_data_without_groups_gets_slices(shape, size):
+    choice = choose(NO_GROUPS[shape](np.random.default_rng(0), size), max_k=10)
+    assert choice.chosen.separation.kind == "slices"
+    assert choice.chosen.k <= 8 and choice.chosen.smallest > 5
+    assert "natural" not in " ".join(verdict(choice))
+
+
+def test_says_when_no_slices_are_stable():
+    text = " ".join(verdict(choose(np.random.default_rng(0).normal(size=(200, 10)))))
+    assert "no k up to 8 has clusters that are all stable" in text
+    assert "Not every cluster is found again" in text
 
 
 def test_says_when_the_best_k_is_at_the_edge():
-    assert "raise `max_k`" in verdict(choose(blobs([40] * 9, 2), max_k=5))[-1]
-    assert "too few" in verdict(choose([1, 5, 9] * 10))[-1]
+    assert "raise `max_k`" in " ".join(verdict(choose(blobs([40] * 9, 2), max_k=3)))
 
 
-@pytest.mark.parametrize("values", [[1, 2, 3], [7] * 50])
+@pytest.mark.parametrize("values", [[1, 2, 4, 8, 9.5], [1.5, 1.5, 1.5, 5], [0.5] * 30 + [7]])
+def test_a_tiny_table_gets_two_slices_and_no_claim(values):
+    choice = choose(values, "standard")
+    assert outcome(choice) == (2, "slices")
+    assert "merely the smallest" in verdict(choice)[0]
+    assert choice_table(choice, len(values)).rows[0][0].text == "2"
+
+
+@pytest.mark.parametrize("values", [[1.5, 2, 3], [7] * 50])
 def test_too_few_rows_are_refused(values):
     with pytest.raises(InputError, match="too few different rows"):
         choose(values)
-
-
-def test_icl_is_the_gaussian_likelihood_less_the_bic_penalty():
-    rng, labels = np.random.default_rng(0), np.repeat([0, 1], [3000, 1000])
-    points = rng.normal(size=(4000, 2)) @ [[1, 2], [0, 3]] + 20 * labels[:, None]
-
-    def oracle(labels):
-        total = 0
-        for rows in (points[labels == one] for one in set(labels)):
-            bell = multivariate_normal(rows.mean(axis=0), np.cov(rows.T, bias=True))
-            total += (bell.logpdf(rows) + np.log(len(rows) / 4000)).sum() - 3 * np.log(4000)
-        return total / 4000
-
-    gain = icl(points, labels) - icl(points, 0 * labels)
-    assert gain == pytest.approx(oracle(labels) - oracle(0 * labels), abs=3e-3)
-
-
-def test_the_gap_test_tells_a_gap_from_a_cut():
-    points = np.r_[np.linspace(0, 2, 200), np.linspace(5, 6, 100)][:, None]
-    cut, gap = gap_p_values(points, np.repeat([0, 1, 2], 100))
-    assert cut == 1
-    assert gap < 1e-10
