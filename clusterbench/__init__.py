@@ -12,6 +12,7 @@ _MODULE_OF = {
     "Results": "api.results",
     "cluster": "api.cluster",
     "Segments": "segments.segments",
+    "AnyShapeClustering": "algorithms.any_shape",
     "HDBSCAN": "algorithms.hdbscan",
     "load_model": "api.assign",
     "Model": "segments.model",

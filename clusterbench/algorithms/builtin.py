@@ -26,6 +26,7 @@ BUILTINS = {
     "pifkm": Builtin("PIFKMeans", "PIFKM+−: k-means, then local split-and-remove moves"),
     "split-merge": Builtin("SplitMergeKMeans", "Our search for the lowest k-means cost"),
     "hdbscan": Builtin("HDBSCAN", "HDBSCAN: dense clusters and noise; it finds k by itself"),
+    "any-shape": Builtin("AnyShapeClustering", "Our search for k rings, chains or unequal blobs"),
     "pyramid": Builtin("GraphPyramid", "Merges along a spanning tree, level by level"),
     "dissimilarity": Builtin(
         "DissimilarityKMeans", "k-means from dense neighbourhoods, without the outliers"

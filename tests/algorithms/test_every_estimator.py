@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from clusterbench import (
     Agglomerative,
+    AnyShapeClustering,
     DissimilarityKMeans,
     GraphPyramid,
     IKMeansMinusPlus,
@@ -33,6 +34,7 @@ ESTIMATORS = {
     "greedy-kmeans++": KMeans(),
     "pifkm": PIFKMeans(),
     "pifkm-literal": PIFKMeans(undo_bad_moves=False),
+    "any-shape": AnyShapeClustering(),
     "pyramid": GraphPyramid(),
     "pyramid-fallback": GraphPyramid(merge="fallback"),
     "split-merge": SplitMergeKMeans(),
