@@ -31,8 +31,9 @@ from clusterbench.metrics.agreement import adjusted_rand
 from clusterbench.metrics.contingency import cross, group
 
 NEIGHBOURS = 10
+LINKS_PER_EDGE = 5
 # A mixture's cut may be this many times the tree's if it has the same clusters and fits as well.
-ALLOWANCE = 4
+ALLOWANCE = 6
 # The allowance grows as this power of how much better it fits, along each axis.
 FIT_POWER = 3
 SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER = 4096, 64
@@ -135,7 +136,7 @@ def _cluster(
     # 2. Cut the tree. Its edges count as links too, so that of two empty gaps the wider is cut.
     edges = reachability_tree(points, neighbours, core)
     strengths = np.minimum(copies[edges.one], copies[edges.other]) / np.sqrt(edges.squared)
-    pieces = cut_tree(edges, NEIGHBOURS * strengths, graph, k)
+    pieces = cut_tree(edges, LINKS_PER_EDGE * strengths, graph, k)
     lowest = normalised_cut(graph, pieces, k, 0.0)
     if lowest == 0:
         return pieces, "tree"

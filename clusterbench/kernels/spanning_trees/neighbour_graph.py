@@ -9,8 +9,7 @@ from clusterbench.kernels.spanning_trees.neighbours import Neighbours
 
 
 class Graph(NamedTuple):
-    # For each link: its two rows, and its strength. That is the inverse of their mutual
-    # reachability distance, for each copy that both have.
+    # For each link: its two rows, and its strength.
     one: np.ndarray
     other: np.ndarray
     strength: np.ndarray
@@ -19,27 +18,37 @@ class Graph(NamedTuple):
 
 
 def mutual_graph(neighbours: Neighbours, core: np.ndarray, copies: np.ndarray) -> Graph:
-    """Link rows that are among each other's neighbours. `core` holds squared core distances."""
-    reach = np.ascontiguousarray(neighbours.squared[:, -1])
-    return Graph(*_link(neighbours.rows, neighbours.squared, reach, core, copies))
+    """Link rows that are among each other's neighbours. `core` holds squared core distances.
+
+    A link is as strong as the inverse of its rows' mutual reachability distance, for each copy that
+    both have. It fades with the lower of the places that they have in each other's lists.
+    """
+    return Graph(*_link(neighbours.rows, neighbours.squared, core, copies))
 
 
 @jit
 def _link(
-    near: np.ndarray, to_near: np.ndarray, reach: np.ndarray, core: np.ndarray, copies: np.ndarray
+    near: np.ndarray, to_near: np.ndarray, core: np.ndarray, copies: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     ends, strengths = np.empty((2, near.size), np.int32), np.empty(near.size)
-    volume, count = copies.astype(np.float64), 0
+    volume, n_links, count = copies.astype(np.float64), 0, near.shape[1]
     for row in range(len(near)):
-        for other, squared in zip(near[row], to_near[row]):  # noqa: B905 (numba has no `strict`)
-            if other < row and squared <= reach[other]:
-                ends[0, count], ends[1, count] = row, other
-                reachability = np.sqrt(max(squared, core[row], core[other]))
-                strengths[count] = min(copies[row], copies[other]) / reachability
-                volume[row] += copies[row]
-                volume[other] += copies[other]
-                count += 1
-    return ends[0, :count], ends[1, :count], strengths[:count], volume
+        for place in range(count):
+            other, squared = near[row, place], to_near[row, place]
+            if other > row or squared > to_near[other, count - 1]:
+                continue
+            nearer_to_row = nearer_to_other = 0  # Counted, so that equally near rows fade alike.
+            for rank in range(count):
+                nearer_to_row += to_near[row, rank] < squared
+                nearer_to_other += to_near[other, rank] < squared
+            fading = 1 - max(nearer_to_row, nearer_to_other) / count
+            reachability = np.sqrt(max(squared, core[row], core[other]))
+            ends[0, n_links], ends[1, n_links] = row, other
+            strengths[n_links] = fading * min(copies[row], copies[other]) / reachability
+            volume[row] += copies[row]
+            volume[other] += copies[other]
+            n_links += 1
+    return ends[0, :n_links], ends[1, :n_links], strengths[:n_links], volume
 
 
 @jit
