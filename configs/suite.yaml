@@ -1,11 +1,13 @@
 # Gagolewski's benchmark suite by its own protocol: unscaled, at each reference's k, and without
 # the reference's noise. Every method has its defaults, except where they cannot work on such data.
+# any-shape was designed on these sets.
 title: The standard suite
 seeds: 3
 timeout: 600
 datasets:
   - {suite: [fcps, graves, other, sipu, uci, wut], max_rows: 10000}
 algorithms:
+  - any-shape
   - split-merge
   - kmeans
   - kmeans++
@@ -44,4 +46,4 @@ plots:
     truth: true
     # Sets that papers often show: rings, spirals, and unequal or touching groups.
     datasets: [wut/smile, sipu/spiral, sipu/compound, sipu/aggregation, sipu/unbalance, sipu/s3]
-    algorithms: [kmeans++, split-merge, ward, single, gmm, spectral, hdbscan]
+    algorithms: [any-shape, split-merge, ward, single, gmm, spectral, hdbscan]

@@ -141,8 +141,9 @@ def _cluster(
     if lowest == 0:
         return pieces, "tree"
 
-    # 3. Fit a mixture to a sample of the rows, once from the tree's pieces and once from k-means.
-    sample = np.repeat(np.arange(len(points)), copies)
+    # 3. Fit a mixture, once from the tree's pieces and once from k-means. Outliers would distort
+    # it, so it sees a sample of the rows that have a link or a copy.
+    sample = np.repeat(np.arange(len(points)), copies * (graph.volume > 1))
     size = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * k)
     sample = sample[rng.random(len(sample)) < size / len(sample)]
     if count_distinct(frozen(points[sample]), k, SMALLEST_DIFFERENCE) < k:
@@ -154,22 +155,22 @@ def _cluster(
     # 4. The lowest cut wins, after the mixtures' allowances. Each of their clusters costs at least
     # a typical link, or else a lone outlier would be the cheapest cluster of all.
     best, typical_link = (pieces, "tree"), 1 / np.sqrt(typical_core)
-    to_beat = _neighbour_likelihood(core, core_rank, copies, whitened)
-    for mixture in mixtures:
-        labels, likelihood, _ = expect(mixture, whitened.rows)
+    shares = copies[sample] / copies.sum()
+    to_beat = _neighbour_likelihood(core[sample], core_rank, shares, whitened.spreads)
+    for mixture, likelihood in mixtures:
+        labels = expect(mixture, whitened.rows).labels
         agreement = adjusted_rand(cross(group(pieces), group(labels)))
-        better_fit = np.exp((likelihood - to_beat) / len(whitened.spreads))
-        allowance = ALLOWANCE**agreement * better_fit**FIT_POWER
-        if (cut := normalised_cut(graph, labels, k, typical_link) / allowance) < lowest:
+        worse_fit = np.exp((to_beat - likelihood) / len(whitened.spreads))
+        cut = normalised_cut(graph, labels, k, typical_link)
+        if (cut := cut * worse_fit**FIT_POWER / ALLOWANCE**agreement) < lowest:
             best, lowest = (labels, "mixture"), cut
     return best
 
 
 def _neighbour_likelihood(
-    core: np.ndarray, core_rank: int, copies: np.ndarray, whitened: Whitened
+    core: np.ndarray, core_rank: int, shares: np.ndarray, spreads: np.ndarray
 ) -> float:
-    """The mean log density at the whitened points, estimated from their core distances alone."""
-    axes = len(whitened.spreads)
-    log_volumes = axes / 2 * np.log(np.pi * core) - gammaln(axes / 2 + 1)
-    log_shares = digamma(core_rank) + np.log(copies / copies.sum())
-    return float((log_shares - log_volumes).mean() + np.log(whitened.spreads).sum())
+    """The mean log density of whitened points, from their core distances and shares of the rows."""
+    log_volumes = len(spreads) / 2 * np.log(np.pi * core) - gammaln(len(spreads) / 2 + 1)
+    log_densities = digamma(core_rank) + np.log(shares) - log_volumes
+    return float(log_densities.mean() + np.log(spreads).sum())

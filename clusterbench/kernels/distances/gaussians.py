@@ -48,7 +48,7 @@ def expect(gaussians: Gaussians, rows: np.ndarray) -> Expectation:
         max(1024, len(rows) // 32),
     )
     likelihoods, moments = zip(*parts, strict=True)
-    return Expectation(labels, sum(likelihoods) / len(rows), sum(moments))
+    return Expectation(labels, sum(likelihoods) / len(rows), np.sum(moments, axis=0))
 
 
 @jit

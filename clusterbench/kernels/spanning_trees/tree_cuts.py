@@ -38,7 +38,8 @@ def cut_tree(edges: Edges, strengths: np.ndarray, graph: Graph, k: int) -> np.nd
     sums, pieces = np.empty((n, 2)), list[tuple[float, int, np.ndarray, np.ndarray]]()
 
     def add(nodes: np.ndarray, links: np.ndarray) -> None:
-        heapq.heappush(pieces, (*_weakest_edge(tree, nodes, sums), nodes, links))
+        cut, node = _weakest_edge(tree, nodes, sums)
+        heapq.heappush(pieces, (cut, node, nodes, links))
 
     add(np.arange(n, dtype=np.int32), np.arange(len(graph.one), dtype=np.int32))
     while len(pieces) < k:
@@ -102,7 +103,7 @@ def _add_flow(tree: _Tree, link: int, sign: float) -> None:
 def _number(
     top_down: np.ndarray, above: np.ndarray, edges: Edges, strengths: np.ndarray, graph: Graph
 ) -> tuple[np.ndarray, _Tree]:
-    """Each row's node, and the tree. `above` holds each row's parent, which is earlier `top_down`."""
+    """Each row's node, and the tree. In `top_down`, each row comes after the one `above` it."""
     n, size = len(top_down), np.ones(len(top_down), np.int32)
     for row in top_down[:0:-1]:
         size[above[row]] += size[row]
