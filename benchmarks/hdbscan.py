@@ -7,12 +7,14 @@ from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.data import blobs, integers, real, uniform
-from benchmarks.harness import compare
+from benchmarks.harness import compare, measure, show
 from benchmarks.machine import installed
 from clusterbench import HDBSCAN
 
 # Past this, scikit-learn's Prim's algorithm takes minutes.
 MOST_ROWS_FOR_SCIKIT_LEARN = 20_000
+# With more, fast_hdbscan turns to approximate neighbours from another package.
+MOST_FEATURES_FOR_FAST_HDBSCAN = 30
 
 
 def hdbscan():
@@ -24,13 +26,13 @@ def hdbscan():
     against_peers("3,000 × 384 blobs", blobs(3000, 384, 10))
     against_peers("50,000 × 3 duplicates", integers(50_000, 3, 10))
     against_peers("50,000 × 4 blobs, min_cluster_size 100", blobs(50_000, 4, 20), size=100)
-    against_peers("1,000,000 × 2 uniform", uniform(1_000_000, 2))
+    show("1,000,000 × 2 uniform", measure(partial(HDBSCAN().fit, uniform(1_000_000, 2))))
 
 
 def against_peers(title, X, size=5, target=None):
     """Only scikit-learn counts a row among its own `min_samples`, as we do."""
     models = {"ours": HDBSCAN(size)}
-    if installed("fast_hdbscan"):
+    if X.shape[1] <= MOST_FEATURES_FOR_FAST_HDBSCAN and installed("fast_hdbscan"):
         import fast_hdbscan
 
         models["fast_hdbscan"] = fast_hdbscan.HDBSCAN(min_cluster_size=size, min_samples=size - 1)
