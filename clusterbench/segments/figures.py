@@ -15,10 +15,12 @@ from clusterbench.report.plots.numbered import draw_clusters
 from clusterbench.report.plots.style import INK, MUTED, RULE
 from clusterbench.report.plots.text import shorten, width_of
 from clusterbench.report.plots.view import make_view
+from clusterbench.segments.describe_choice import stability_text
 from clusterbench.segments.descriptions import heading, most_telling, title
 from clusterbench.segments.measures import Measure
 from clusterbench.segments.prepared import Prepared
 from clusterbench.segments.profile import Profile
+from clusterbench.segments.stability import DOUBTFUL, STABLE, Stability
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _LEAST_OF_A_CLUSTER = 10_000, 1_000_000, 20
 _SIDE, _NAME_ROOM, _LINE = 3.6, 2.4, 0.19
@@ -95,6 +97,25 @@ def draw_loadings(profile: Profile, drawn: Map) -> NotedFigure | None:
         axes.tick_params(axis="y", length=0)
         axes.spines[["top", "right", "left"]].set_visible(False)
     grid[-1].set_xlabel("← falls      rises →")
+    return figure
+
+
+def draw_stability(stability: Stability, colours: Sequence[str], most: int) -> NotedFigure:
+    """A bar for each of the first `most` clusters."""
+    shown = dict(sorted(stability.clusters.items())[:most])
+    figure = new_figure(np.clip(1.2 + 0.35 * len(shown), 3, 7.5), 1.7, [])
+    axes = figure.subplots()
+    fills = [colours[number - 1] for number in shown]
+    bars = axes.bar(list(map(str, shown)), list(shown.values()), 0.6, color=fills)
+    if len(shown) <= 18:
+        box = {"fc": "white", "ec": "none", "pad": 0.5}
+        axes.bar_label(bars, list(map(stability_text, shown.values())), padding=2, bbox=box)
+    for level, word in (STABLE, "stable above"), (DOUBTFUL, "unstable below"):
+        axes.axhline(level, color=RULE, linewidth=0.6, linestyle="--", zorder=0)
+        axes.text(1.02, level, word, color=MUTED, va="center", transform=axes.get_yaxis_transform())
+    axes.set(ylim=(0, 1.12), yticks=[0, DOUBTFUL, STABLE, 1], xlabel="Cluster")
+    axes.tick_params(axis="x", length=0, labelsize="medium" if len(shown) <= 30 else 5)
+    axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 

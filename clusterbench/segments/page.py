@@ -21,6 +21,14 @@ from clusterbench.report.plots.style import styled
 from clusterbench.report.plots.text import ignoring_missing_glyphs
 from clusterbench.report.table import Cell, Table
 from clusterbench.segments import figures
+from clusterbench.segments.choose_k import Choice
+from clusterbench.segments.describe_choice import (
+    choice_table,
+    describe_choice,
+    describe_separation,
+    describe_stability,
+    stability_text,
+)
 from clusterbench.segments.descriptions import describe, heading, legend, most_telling, title
 from clusterbench.segments.measures import NOTABLE, Measure, percent
 from clusterbench.segments.options import ClusterOptions
@@ -32,6 +40,8 @@ from clusterbench.segments.profile_tables import (
     sizes_table,
     typical_tables,
 )
+from clusterbench.segments.separation import Separation
+from clusterbench.segments.stability import Stability
 
 _MOST_CLUSTERS, _MOST_COLUMNS = 60, 60
 _HEAT_LINES = 26
@@ -59,7 +69,13 @@ class _Album:
 
 
 def write_report(
-    path: Path, preparation: Preparation, profile: Profile, notes: Sequence[str]
+    path: Path,
+    preparation: Preparation,
+    profile: Profile,
+    notes: Sequence[str],
+    choice: Choice | None,
+    separation: Separation | None,
+    stability: Stability | None,
 ) -> None:
     """`notes` are those of the command: on the table, its preparation and the method."""
     user_file, n_rows = preparation.user_file, len(profile.rows)
@@ -69,10 +85,15 @@ def write_report(
         album, drawn = _Album(Path(folder)), figures.draw_map(profile, preparation.prepared)
         typical = "Each is shown with its typical rows: those nearest its centre."
         sections: dict[str, Items] = {
-            "Summary": _summary(profile),
+            "Summary": [
+                *_summary(profile, user_file.n_rows - n_rows),
+                *_how_sure(profile, choice, separation, stability),
+            ],
             "Clusters": [typical] if profile.k else [],
             "Profiles": _profiles(profile, album),
             "Map": _map(profile, drawn, album),
+            "Choice of k": _choice(profile, choice, separation),
+            "Stability": _stability(profile, stability, drawn.colours, album),
             "Data": _data(preparation, notes),
         }
         page = render(
@@ -80,14 +101,14 @@ def write_report(
             title=f"{count(profile.k, 'cluster')} in {user_file.dataset.source}",
             extent=f"{rows}, compared by {count(len(user_file.used), 'column')}.",
             sections={name: items for name, items in sections.items() if items},
-            clusters=_clusters(profile, drawn.colours),
+            clusters=_clusters(profile, drawn.colours, stability),
             legend=_legend(profile),
-            folded=["clustered", "others", "sizes", "k"] if len(profile.names) > 1 else [],
+            folded=["clustered", "others", "sizes"] if len(profile.names) > 1 else [],
         )
     write_text(path, page)
 
 
-def _summary(profile: Profile) -> Items:
+def _summary(profile: Profile, n_left_out: int) -> Items:
     shares = profile.shares[: profile.k]
     lines = []
     if profile.k > 1:
@@ -97,6 +118,8 @@ def _summary(profile: Profile) -> Items:
         )
     if len(profile.names) > profile.k:
         lines.append(f"{percent(profile.shares[-1])} of the rows are noise, in no cluster.")
+    if n_left_out:
+        lines.append(f"Left out, as the last section explains: {count(n_left_out, 'row')}.")
     telling = [one for one in profile.clustered if np.abs(one.contrast).max() >= NOTABLE]
     columns = list(dict.fromkeys(one.column for one in sorted(telling, key=profile.strength)[::-1]))
     if profile.k > 1 and columns and not profile.prose:
@@ -144,7 +167,47 @@ def _range(measure: Measure, k: int) -> str:
     )
 
 
-def _clusters(profile: Profile, colours: Sequence[str]) -> list[dict[str, object]]:
+def _how_sure(
+    profile: Profile,
+    choice: Choice | None,
+    separation: Separation | None,
+    stability: Stability | None,
+) -> Items:
+    if profile.k < 2:
+        return []
+    lines = [describe_separation(separation)[0], *describe_stability(stability)]
+    if choice and choice.as_good:
+        lines.append(
+            f"Another number of clusters would do about as well, such as {choice.as_good[0]}."
+        )
+    return [" ".join(lines)]
+
+
+def _choice(profile: Profile, choice: Choice | None, separation: Separation | None) -> Items:
+    kind = [" ".join(describe_separation(separation))] * (profile.k > 1)
+    if not choice:
+        return ["k, the number of clusters, was not searched for: -k auto compares several.", *kind]
+    reasons = " ".join(["k is the number of clusters.", *describe_choice(choice)])
+    return [_with_flags(reasons), *kind, choice_table(choice, len(profile.rows))]
+
+
+def _stability(
+    profile: Profile, stability: Stability | None, colours: Sequence[str], album: _Album
+) -> Items:
+    if not stability:
+        return [*describe_stability(stability)] if profile.k > 1 else []
+    note = (
+        "Each sample was clustered anew. A bar is the cluster's overlap (Jaccard similarity) with "
+        "the most similar new cluster, averaged over the samples. Even slices can be stable."
+    )
+    bars = figures.draw_stability(stability, colours, _MOST_CLUSTERS)
+    picture = album.add(bars, "How well each cluster is found again", note)
+    return [" ".join(describe_stability(stability)), picture]
+
+
+def _clusters(
+    profile: Profile, colours: Sequence[str], stability: Stability | None
+) -> list[dict[str, object]]:
     """What the page says of each of the largest clusters, and of any noise."""
     descriptions, typical = describe(profile), typical_tables(profile, most_columns=7, length=300)
     clusters: list[dict[str, object]] = []
@@ -156,6 +219,8 @@ def _clusters(profile: Profile, colours: Sequence[str]) -> list[dict[str, object
             main = main_class(profile, group)
             label, label_share = f"{title(main)}:", percent(main.by_group[group])
             facts += f" {label} {label_share}, against {percent(main.overall)} overall."
+        if stability and group + 1 in stability.clusters:
+            facts += f" Stability: {stability_text(stability.clusters[group + 1])}."
         clusters.append(
             {
                 "name": profile.names[group],
@@ -188,9 +253,9 @@ def _profiles(profile: Profile, album: _Album) -> Items:
     items: Items = []
     if blocks and len(profile.names) > 1:
         notes = [
-            "Red is higher than in the other rows and blue is lower; the deeper the colour, the "
-            "larger the difference. Numbers are medians in the table's own units, and percentages "
-            "are shares of a cluster's rows."
+            "The clusters run across. Red is higher than in the other rows and blue is lower; the "
+            "deeper the colour, the larger the difference. Numbers are medians in the table's own "
+            "units, and percentages are shares of a cluster's rows."
         ]
         drawn = {one.column for measures in blocks.values() for one in measures}
         if len(drawn) < len({one.column for one in profile.readable + profile.others}):

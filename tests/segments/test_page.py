@@ -6,20 +6,23 @@ import pandas as pd
 import pytest
 
 from clusterbench.segments import figures
+from clusterbench.segments.choose_k import choose_k
 from clusterbench.segments.options import PrepareOptions
 from clusterbench.segments.page import write_report
 from clusterbench.segments.preparation import prepare_table
 from clusterbench.segments.profile import profile_of
+from clusterbench.segments.separation import measure_separation
+from clusterbench.segments.stability import Stability
 from tests.segments.made import profiled, shop
 
 
 @pytest.fixture
 def report(tmp_path):
-    def report(rows, numbers, **options):
+    def report(rows, numbers, findings=(None, None, None), **options):
         rows.to_csv(file := tmp_path / "shop.csv", index=False)
         preparation = prepare_table(file, PrepareOptions(**options))
         profile = profile_of(preparation, np.asarray(numbers))
-        write_report(tmp_path / "report.html", preparation, profile, preparation.notes)
+        write_report(tmp_path / "report.html", preparation, profile, preparation.notes, *findings)
         return (tmp_path / "report.html").read_text(encoding="utf-8")
 
     return report
@@ -41,6 +44,18 @@ def test_the_page_leads_with_a_summary_and_needs_no_other_file(report):
         "data:image/png;base64,"
     ] * 3
     assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
+
+
+def test_the_summary_says_how_sure_the_clusters_are(report):
+    numbers = np.repeat([1, 2], [60, 40])
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)) + 9 * numbers[:, None])
+    rows.columns = ["a", "b"]
+    _, prepared = profiled(rows, numbers)
+    stability = Stability({1: 0.99, 2: 0.5}, k=2, resamples=40, rows=50)
+    findings = choose_k(prepared, 4, 0), measure_separation(prepared, numbers), stability
+    summary, rest = words(report(rows, numbers, findings)).split("Each is shown with")
+    assert "natural groups" in summary and "Unstable (under 0.6): cluster 2." in summary
+    assert "40 rows, 40% of all. Stability: 0.50." in rest and "Chose k = 2" in rest
 
 
 def test_users_text_stays_text(report):
