@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
@@ -32,6 +32,11 @@ def first_lines(lines: Sequence[str]) -> list[str]:
     """A screenful, and then how many more there are."""
     rest = len(lines) - MAX_LINES
     return [*lines[:MAX_LINES], *[f"... and {rest:,} more"] * (rest > 0)]
+
+
+def say_first(lines: Iterable[str]) -> None:
+    for line in first_lines(list(lines)):
+        say(line)
 
 
 @contextmanager

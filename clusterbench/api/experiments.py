@@ -4,11 +4,17 @@
 """
 
 import os
+import socket
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from hashlib import sha256
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clusterbench.api.executors import open_executor
+from clusterbench.errors import InputError
+from clusterbench.experiment.execution.executor import Executor
+from clusterbench.experiment.execution.local import LocalExecutor
 
 if TYPE_CHECKING:
     from clusterbench.api.results import Results
@@ -47,7 +53,7 @@ def run_all(
     scheduler: str | None,
 ) -> Iterator["Results"]:
     """Check all the configs first, then yield each experiment as it finishes."""
-    with open_executor(jobs, scheduler, out) as executor:
+    with _open_executor(jobs, scheduler, out) as executor:
         from clusterbench.api import steps
 
         yield from steps.run_plans(steps.plan_all(configs, data_dir), executor, out, fresh)
@@ -57,7 +63,7 @@ def check_all(
     configs: Sequence[str], reference: Path, data_dir: Path, jobs: int, scheduler: str | None
 ) -> Iterator[tuple["Results", list[str]]]:
     """Refit from nothing, and yield each experiment with its differences from the reference."""
-    with open_executor(jobs, scheduler, reference) as executor:
+    with _open_executor(jobs, scheduler, reference) as executor:
         from clusterbench.api import steps
 
         yield from steps.check_plans(steps.plan_all(configs, data_dir), executor, reference)
@@ -72,3 +78,17 @@ def load(folder: AnyPath, *, data_dir: AnyPath | None = None) -> "Results":
 
     data_dir = data_dir or os.environ.get("CLUSTERBENCH_DATA")
     return stored.load(Path(folder), Path(data_dir) if data_dir else None)
+
+
+def _open_executor(jobs: int, scheduler: str | None, out: Path) -> closing[Executor]:
+    if jobs < 1 or (scheduler and jobs > 1):
+        raise InputError("jobs (-j) is at least 1, and is not for a cluster, whose size decides")
+    if scheduler is None:
+        return closing(LocalExecutor(jobs))
+    if find_spec("distributed") is None:
+        raise InputError('--scheduler needs Dask: in the clone, run pip install ".[dask]"')
+
+    from clusterbench.experiment.execution.on_dask import DaskExecutor
+
+    owner = sha256(f"{socket.gethostname()} {out.resolve()}".encode()).hexdigest()[:16]
+    return closing(DaskExecutor(scheduler, owner))

@@ -18,7 +18,7 @@ from clusterbench.experiment.plan import Plan, make_plan
 from clusterbench.experiment.runner import fit_missing, forecast, missing_fits, workload
 from clusterbench.experiment.scoring import score_runs
 from clusterbench.experiment.store import open_store, read_store, scratch_store
-from clusterbench.messages import count, first_lines, say
+from clusterbench.messages import count, say, say_first
 from clusterbench.report.publish import compose, own_results, require_own_folder, write_files
 from clusterbench.report.reference import differences
 from clusterbench.report.table import Cell, Table
@@ -108,11 +108,9 @@ def say_failures(results: Results) -> None:
     for message in runs.loc[unavailable, "message"].unique():
         say(message)
     groups = runs[~unavailable].groupby(["algorithm", "dataset", "status", "message"], sort=False)
-    lines = [
+    say_first(
         f"{algorithm} on {dataset}: in {count(size, 'run')} {message}"
         if status == OK
         else f"{algorithm} on {dataset}: {count(size, 'run')} failed: {message}"
         for (algorithm, dataset, status, message), size in groups.size().items()
-    ]
-    for line in first_lines(lines):
-        say(line)
+    )

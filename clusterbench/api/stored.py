@@ -37,10 +37,11 @@ def redraw(
 
     An error is yielded, so that a config that has been edited or removed holds up no other.
     """
-    with open_store(out, create=False) as store:
+    with read_store(out) as store:  # It creates nothing.
         origins = recall_origins(store, out)
-        if not origins:
-            raise InputError(f"nothing has been run into {out}; try: clusterbench run table2")
+    if not origins:
+        raise InputError(f"nothing has been run into {out}; try: clusterbench run table2")
+    with open_store(out) as store:
         for name in configs or origins:
             origin = origins.get(Path(name).stem if configs else name)
             try:

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from clusterbench.cli import options
-from clusterbench.cli.printing import print_differences
+from clusterbench.cli.run import print_differences
 from clusterbench.messages import say
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from clusterbench.cli import options
-from clusterbench.cli.printing import print_differences
+from clusterbench.messages import count, first_lines
 
 
 @click.command()
@@ -63,3 +63,9 @@ def run(
                 print_table(table)
             is_good &= results.is_complete
     sys.exit(0 if is_good else 1)
+
+
+def print_differences(name: str, lines: list[str]) -> None:
+    print(f"{name}: {count(len(lines), 'difference')} from the reference")
+    for line in first_lines(lines):
+        print(f"  {line}")

@@ -29,7 +29,7 @@ class Cache:
         """By key, the name of what has changed since its latest stored fit read it."""
         self.failed_refits: dict[str, Outcome] = {}
         """By key, this command's failures where the store keeps an earlier success."""
-        self._code_of = {run.fit.key: run.algorithm.code for run in plan.runs if run.fit}
+        self._code_of = {key: run.algorithm.code for key, run in plan.run_of.items()}
         self._records: dict[str, Reads] = {}
         self._changes: dict[tuple[Code, str], str] = {}
         self._digests: dict[tuple[Code, str], str] = {}

@@ -1,9 +1,9 @@
 """The data sets of a config, loaded and prepared."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import groupby
@@ -19,12 +19,12 @@ from clusterbench.datasets.references import labels_for, with_references
 from clusterbench.datasets.suite import SUITE, SuiteLoader
 from clusterbench.datasets.uci import load_uci
 from clusterbench.datasets.userfile import read_file
-from clusterbench.errors import InputError, UnavailableError
+from clusterbench.errors import InputError, UnavailableError, naming
 from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.load import Experiment
 from clusterbench.experiment.config.members import Member
 from clusterbench.experiment.config.problems import ProblemAt, Problems
-from clusterbench.messages import count, first_lines, listed, say
+from clusterbench.messages import count, listed, say, say_first
 
 _SCALING = {
     "none": "",
@@ -42,18 +42,34 @@ Remarks = dict[str, list[str]]
 class Case:
     """One draw of one data set, ready to cluster."""
 
-    name: str
-    ks: list[int | None]
+    member: Member
     data: Dataset | None
     data_seed: int | None = None
     preparation: str = ""
     problem: str = ""
     """Why there is no data."""
-    ks_from_references: bool = False
-    """Whether `ks` are those of several references, and not a sweep. The best score then counts."""
-    sweep: str = ""
-    swept: Mapping[str, int] = field(default_factory=dict)
-    """The sweep of generated data that it is part of, and its values there."""
+
+    @cached_property
+    def name(self) -> str:
+        return self.member.spec.title
+
+    @cached_property
+    def ks(self) -> list[int | None]:
+        spec = self.member.spec
+        if spec.k:
+            return list(spec.k)
+        if spec.builtin:
+            return [CATALOGUE[spec.builtin].k]
+        if spec.suite:
+            return list(dict.fromkeys(SUITE[spec.suite[0]].ks))
+        references = self.data.references if self.data else []
+        return list(dict.fromkeys(int(labels.max()) + 1 or None for labels in references)) or [None]
+
+    @property
+    def ks_from_references(self) -> bool:
+        """Whether `ks` are those of several references, and not a sweep. The best score counts."""
+        has_several = bool(self.data.other_references) if self.data else len(self.ks) > 1
+        return has_several and not self.member.spec.k
 
     @cached_property
     def digest(self) -> str:
@@ -71,35 +87,22 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
         members = list(group)
         remarks: Remarks = defaultdict(list)
         for member in members:
-            with problems.at("datasets", entry), _naming(member):
+            is_one_of_several = member.groups or member.pattern
+            named = naming(member.spec.title) if is_one_of_several else nullcontext()
+            with problems.at("datasets", entry), named:
                 try:
                     draws = _draws(member, experiment.folder, data_dir, suite, remarks)
                 except UnavailableError as error:
-                    ks = _ks(member.spec, None)
-                    is_several = len(ks) > 1 and not member.spec.k
-                    case = Case(member.spec.title, ks, None, problem=str(error))
-                    cases.append(replace(case, ks_from_references=is_several))
+                    cases.append(Case(member, None, problem=str(error)))
                     continue
                 for data_seed, versions in draws.items():
                     cases.append(_prepare(member, versions, data_seed, experiment, remarks))
         if len(remarks.get(_NO_NOISE, [])) == len(members):
             problem = f"none of its files has the class {members[0].spec.noise_class!r}"
             problems.add(("datasets", entry, "noise_class"), problem)
-        for line in first_lines([f"{listed(names, 3)}: {text}" for text, names in remarks.items()]):
-            say(line)
+        say_first(f"{listed(names, 3)}: {text}" for text, names in remarks.items())
     problems.raise_any()
     return cases
-
-
-@contextmanager
-def _naming(member: Member) -> Iterator[None]:
-    """Where an entry has several data sets, say which of them an error is about."""
-    try:
-        yield
-    except InputError as error:
-        if member.groups or member.pattern:
-            error.args = (f"{member.spec.title}: {error}",)
-        raise
 
 
 @contextmanager
@@ -153,17 +156,6 @@ def _draws(
     return {None: versions}
 
 
-def _ks(spec: DatasetSpec, data: Dataset | None) -> list[int | None]:
-    if spec.k:
-        return list(spec.k)
-    if spec.builtin:
-        return [CATALOGUE[spec.builtin].k]
-    if spec.suite:
-        return list(dict.fromkeys(SUITE[spec.suite[0]].ks))
-    references = data.references if data else []
-    return list(dict.fromkeys(int(labels.max()) + 1 or None for labels in references)) or [None]
-
-
 def _prepare(
     member: Member,
     versions: list[Dataset],
@@ -179,8 +171,7 @@ def _prepare(
             raise ProblemAt(("noise_class",), str(error)) from None
         remarks[_NO_NOISE].append(spec.title)
         data = with_references(versions, None)
-    ks = _ks(spec, data)
-    _check_fit_for_use(spec, data, ks, experiment)
+    _check_fit_for_use(spec, data, Case(member, data).ks, experiment)
     method = spec.scale or experiment.config.scale
     if method == "l2" and (zeros := int(((data.features != 0).sum(axis=1) == 0).sum())):
         remarks[f"Zeros fill {count(zeros, 'row')}, which l2 cannot scale."].append(spec.title)
@@ -192,16 +183,7 @@ def _prepare(
         steps += [f"PCA to {spec.pca}-D", "length 1 again" * (method == "l2")]
     else:
         data = replace(data, features=scale(data.features, method))
-    return Case(
-        spec.title,
-        ks,
-        data,
-        data_seed,
-        ", ".join(filter(None, steps)),
-        ks_from_references=bool(data.other_references) and not spec.k,
-        sweep=member.sweep,
-        swept=member.swept,
-    )
+    return Case(member, data, data_seed, ", ".join(filter(None, steps)))
 
 
 def _check_fit_for_use(

@@ -42,6 +42,11 @@ class Plan:
         return {run.fit.key: run.fit for run in self.runs if run.fit}
 
     @cached_property
+    def run_of(self) -> dict[str, Run]:
+        """By the key of each fit, one of the runs that share it."""
+        return {run.fit.key: run for run in self.runs if run.fit}
+
+    @cached_property
     def inputs(self) -> dict[str, np.ndarray | Code]:
         """The data and the code that fits refer to, by digest."""
         data = {case.digest: case.data.features for case in self.cases if case.data}

@@ -1,11 +1,11 @@
 """Bringing the store up to date with a plan, and saying beforehand what that takes."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.cache import Cache
@@ -14,15 +14,7 @@ from clusterbench.experiment.fit import OK, Fit, Outcome
 from clusterbench.experiment.plan import Plan, Run, make_run
 from clusterbench.experiment.precomputed import read_precomputed
 from clusterbench.experiment.store import Store
-from clusterbench.messages import count, first_lines, progress, say
-
-
-class Forecast(NamedTuple):
-    dataset: str
-    algorithm: str
-    cached: int
-    to_fit: int
-    why: str
+from clusterbench.messages import count, progress, say, say_first
 
 
 def fit_missing(cache: Cache, executor: Executor, fresh: bool) -> None:
@@ -30,47 +22,40 @@ def fit_missing(cache: Cache, executor: Executor, fresh: bool) -> None:
     plan, name = cache.plan, cache.plan.experiment.name
     missing = missing_fits(cache, fresh)
     say(f"{name}: {workload(plan, missing)}")
-    if missing:
-        _fit(missing, cache, executor)
+    _fit(missing, cache, executor)
     if "memory" in plan.experiment.all_metrics:
         _measure_memory(cache, executor, fresh)
     if kept := len(cache.failed_refits):
         say(f"{name}: {count(kept, 'refit')} failed; a run without --fresh uses the earlier fits.")
-    inputs = {
-        pair: _inputs(runs[0])
-        | {"reads": sorted({cache.reads.get(run.fit.key, "") for run in runs if run.fit})}
-        for pair, runs in _by_pair(plan).items()
-        if runs[0].fit
-    }
-    cache.store.remember("inputs", name, _last_inputs(plan, cache.store) | inputs)
+    last = _last_inputs(plan, cache.store)
+    for pair, runs in _by_pair(plan).items():
+        if reads := {cache.reads.get(run.fit.key, "") for run in runs if run.fit}:
+            last[pair] = _inputs(runs[0]) | {"reads": sorted(reads)}
+    cache.store.remember("inputs", name, last)
 
 
 def _fit(fits: Sequence[Fit], cache: Cache, executor: Executor) -> None:
-    plan = cache.plan
-    algorithm_of = {run.fit.key: run.algorithm.name for run in plan.runs if run.fit}
-    first_texts: dict[tuple[Any, ...], str] = {}
-    warned: Counter[tuple[Any, ...]] = Counter()
-    for outcomes in _outcomes(fits, plan, executor):
+    """A warning is said once for each algorithm and place in the code."""
+    warned = defaultdict(list)
+    for outcomes in _outcomes(fits, cache.plan, executor):
         cache.put(outcomes)
         for key, outcome in outcomes:
             for place, text in outcome.warnings.items():
-                first_texts.setdefault((algorithm_of[key], place), text)
-                warned[algorithm_of[key], place] += 1
-    lines = [f"{at[0]} warned in {count(n, 'fit')}: {first_texts[at]}" for at, n in warned.items()]
-    for line in first_lines(lines):
-        say(line)
+                warned[cache.plan.run_of[key].algorithm.name, place].append(text)
+    say_first(
+        f"{name} warned in {count(len(texts), 'fit')}: {texts[0]}"
+        for (name, _), texts in warned.items()
+    )
 
 
 def _measure_memory(cache: Cache, executor: Executor, fresh: bool) -> None:
     """In fits of their own, since measuring slows them. The stored labels and times stay."""
     plan = cache.plan
-    keys = {
-        run.fit.key: None for run in plan.runs if run.fit and not run.algorithm.spec.precomputed
-    }
     fits = [
-        plan.fits[key]._replace(for_memory=True)
-        for key in keys
-        if cache.statuses[key] == OK and (fresh or not isinstance(cache.memory(key), int))
+        fit._replace(for_memory=True)
+        for key, fit in plan.fits.items()
+        if cache.statuses[key] == OK and not plan.run_of[key].algorithm.spec.precomputed
+        if fresh or not isinstance(cache.memory(key), int)
     ]
     if fits:
         say(f"{plan.experiment.name}: measuring the memory of {count(len(fits), 'fit')}")
@@ -81,13 +66,12 @@ def _measure_memory(cache: Cache, executor: Executor, fresh: bool) -> None:
 def _outcomes(
     fits: Sequence[Fit], plan: Plan, executor: Executor
 ) -> Iterator[list[tuple[str, Outcome]]]:
-    inputs: Mapping[str, Any] = plan.inputs
-    given = {run.fit.key: run for run in plan.runs if run.fit and run.algorithm.spec.precomputed}
-    yield [(fit.key, read_precomputed(given[fit.key])) for fit in fits if fit.key in given]
+    given = {key for key, run in plan.run_of.items() if run.algorithm.spec.precomputed}
+    yield [(fit.key, read_precomputed(plan.run_of[fit.key])) for fit in fits if fit.key in given]
     if fits := [fit for fit in fits if fit.key not in given]:
-        executor.prepare(inputs, plan.experiment.config.timeout)
+        executor.prepare(plan.inputs, plan.experiment.config.timeout)
         with progress(plan.experiment.name, len(fits)) as advance:
-            for outcomes in execute(fits, inputs, executor):
+            for outcomes in execute(fits, plan.inputs, executor):
                 yield outcomes
                 advance(len(outcomes))
 
@@ -100,14 +84,14 @@ def workload(plan: Plan, missing: list[Fit]) -> str:
     return f"{count(len(missing), 'fit')} to do, {len(plan.fits) - len(missing):,} cached"
 
 
-def forecast(cache: Cache, fresh: bool) -> Iterator[Forecast]:
-    """For each data set and algorithm: what is cached, what would be fitted, and why."""
+def forecast(cache: Cache, fresh: bool) -> Iterator[tuple[str, str, int, int, str]]:
+    """Each data set and algorithm, with how many fits are cached, how many are to do, and why."""
     earlier = _last_inputs(cache.plan, cache.store)
     for pair, runs in _by_pair(cache.plan).items():
         names = runs[0].case.name, runs[0].algorithm.name
         keys = {run.fit.key for run in runs if run.fit}
         if not keys:
-            yield Forecast(*names, 0, 0, "data unavailable")
+            yield (*names, 0, 0, "data unavailable")
             continue
         statuses = Counter(cache.statuses.get(key) for key in keys)
         cached = 0 if fresh else statuses[OK]
@@ -119,7 +103,7 @@ def forecast(cache: Cache, fresh: bool) -> Iterator[Forecast]:
         if statuses.keys() - {None, OK}:
             reasons.append("failed last time")
         why = "--fresh" if fresh else ", ".join(reasons)
-        yield Forecast(*names, cached, len(keys) - cached, why)
+        yield (*names, cached, len(keys) - cached, why)
 
 
 def as_last_fitted(plan: Plan, store: Store) -> Cache:

@@ -66,7 +66,8 @@ def score_runs(cache: Cache) -> ScoredRuns:
     datasets: dict[str, DataInfo] = {}
     for case in plan.cases:
         if case.data:
-            info = DataInfo(case.data, case.preparation, case.digest, case.sweep, case.swept)
+            member = case.member
+            info = DataInfo(case.data, case.preparation, case.digest, member.sweep, member.swept)
             datasets.setdefault(case.name, info)
     return ScoredRuns(
         name=experiment.name,

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -101,13 +101,9 @@ def scratch_store() -> Iterator[Store]:
 
 
 @contextmanager
-def open_store(out: Path, create: bool = True) -> Iterator[Store]:
+def open_store(out: Path) -> Iterator[Store]:
     """The store of an output folder. Holding it keeps other commands out of that folder."""
     path = out / _FILE
-    if not create and not path.exists():
-        with scratch_store() as store:
-            yield store
-        return
     path.parent.mkdir(parents=True, exist_ok=True)
     with _locked(out), _explained(path), closing(sqlite3.connect(path)) as connection:
         # With an exclusive lock the log needs no shared memory, so network disks work too.
@@ -125,8 +121,7 @@ def open_store(out: Path, create: bool = True) -> Iterator[Store]:
 def read_store(out: Path) -> Iterator[Store]:
     """The same for a command that only reads, and may have no right to write."""
     path = out / _FILE
-    with ExitStack() as stack:
-        stack.enter_context(_explained(path))
+    with _explained(path), ExitStack() as stack:
         if path.exists():
             with suppress(OSError):
                 stack.enter_context(_locked(out))
@@ -159,18 +154,13 @@ def sqlite_uri(path: PurePath) -> str:
     return f"file://{'' if text.startswith(b'/') else '/'}{quote(text, safe='/:')}"
 
 
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
+def _locked(out: Path) -> AbstractContextManager[Any]:
     lock = FileLock((out / _FILE).with_name("lock"))
     try:
-        lock.acquire(blocking=False)
+        return lock.acquire(blocking=False)
     except Timeout:
         say(f"Another clusterbench command is using {out}; waiting for it to finish.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 @contextmanager

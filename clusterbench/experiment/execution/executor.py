@@ -2,8 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from queue import Empty, SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, Protocol
 
 from clusterbench.experiment.execution.process import BATCH_SECONDS, WAKE_SECONDS
@@ -39,7 +38,6 @@ def execute(
     rounds = _rounds({name: inputs[group[0].code].process_key for name, group in groups.items()})
     sizes = dict.fromkeys(groups, 1)
     running: dict[Future[list[Outcome]], list[Fit]] = {}
-    finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
 
     while rounds or running:
         slots = executor.slots()
@@ -51,19 +49,14 @@ def execute(
                 rounds[0].append(group)
             elif not rounds[0]:
                 del rounds[0]
-            future = executor.submit(batch)
-            running[future] = batch
-            future.add_done_callback(finished.put)
-        try:
-            future = finished.get(timeout=WAKE_SECONDS)
-        except Empty:
-            continue
-        batch, outcomes = running.pop(future), future.result()
-        slowest = max(outcome.seconds or BATCH_SECONDS for outcome in outcomes)
-        if inputs[batch[0].code].command:  # The time that it reports leaves out its start.
-            slowest = BATCH_SECONDS
-        sizes[batch[0].group] = min(max(int(BATCH_SECONDS / slowest), 1), MAX_BATCH)
-        yield [(fit.key, outcome) for fit, outcome in zip(batch, outcomes, strict=True)]
+            running[executor.submit(batch)] = batch
+        for future in wait(running, WAKE_SECONDS, FIRST_COMPLETED).done:
+            batch, outcomes = running.pop(future), future.result()
+            slowest = max(outcome.seconds or BATCH_SECONDS for outcome in outcomes)
+            if inputs[batch[0].code].command:  # The time that it reports leaves out its start.
+                slowest = BATCH_SECONDS
+            sizes[batch[0].group] = min(max(int(BATCH_SECONDS / slowest), 1), MAX_BATCH)
+            yield [(fit.key, outcome) for fit, outcome in zip(batch, outcomes, strict=True)]
 
 
 def _rounds(process_keys: Mapping[str, str]) -> list[deque[str]]:

@@ -20,10 +20,8 @@ def peak_memory(work: Callable[[], object]) -> int:
     tracemalloc.start()
     try:
         work()
-        traced, bookkeeping = (
-            tracemalloc.get_traced_memory()[1],
-            tracemalloc.get_tracemalloc_memory(),
-        )
+        _, traced = tracemalloc.get_traced_memory()
+        bookkeeping = tracemalloc.get_tracemalloc_memory()
     finally:
         tracemalloc.stop()
     return max(traced, _resident_peak() - resident - bookkeeping) if resident else traced
