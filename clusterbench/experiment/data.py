@@ -42,7 +42,7 @@ Remarks = dict[str, list[str]]
 class Case:
     """One draw of one data set, ready to cluster."""
 
-    member: Member
+    spec: Member
     data: Dataset | None
     data_seed: int | None = None
     preparation: str = ""
@@ -51,11 +51,11 @@ class Case:
 
     @cached_property
     def name(self) -> str:
-        return self.member.spec.title
+        return self.spec.title
 
     @cached_property
     def ks(self) -> list[int | None]:
-        spec = self.member.spec
+        spec = self.spec
         if spec.k:
             return list(spec.k)
         if spec.builtin:
@@ -69,7 +69,7 @@ class Case:
     def ks_from_references(self) -> bool:
         """Whether `ks` are those of several references, and not a sweep. The best score counts."""
         has_several = bool(self.data.other_references) if self.data else len(self.ks) > 1
-        return has_several and not self.member.spec.k
+        return has_several and not self.spec.k
 
     @cached_property
     def digest(self) -> str:
@@ -87,8 +87,7 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
         members = list(group)
         remarks: Remarks = defaultdict(list)
         for member in members:
-            is_one_of_several = member.groups or member.pattern
-            named = naming(member.spec.title) if is_one_of_several else nullcontext()
+            named = naming(member.title) if member.groups or member.is_match else nullcontext()
             with problems.at("datasets", entry), named:
                 try:
                     draws = _draws(member, experiment.folder, data_dir, suite, remarks)
@@ -98,7 +97,7 @@ def load_cases(experiment: Experiment, data_dir: Path) -> list[Case]:
                 for data_seed, versions in draws.items():
                     cases.append(_prepare(member, versions, data_seed, experiment, remarks))
         if len(remarks.get(_NO_NOISE, [])) == len(members):
-            problem = f"none of its files has the class {members[0].spec.noise_class!r}"
+            problem = f"none of its files has the class {members[0].noise_class!r}"
             problems.add(("datasets", entry, "noise_class"), problem)
         say_first(f"{listed(names, 3)}: {text}" for text, names in remarks.items())
     problems.raise_any()
@@ -124,10 +123,9 @@ def fetch(spec: DatasetSpec, data_dir: Path) -> Dataset:
 
 
 def _draws(
-    member: Member, folder: Path, data_dir: Path, suite: SuiteLoader, remarks: Remarks
+    spec: Member, folder: Path, data_dir: Path, suite: SuiteLoader, remarks: Remarks
 ) -> dict[int | None, list[Dataset]]:
     """Each draw by its seed, in one version for each source of classes."""
-    spec = member.spec
     if spec.blobs:
         seeds = range(spec.blobs.seed, spec.blobs.seed + spec.draws)
         return {seed if spec.draws > 1 else None: [spec.blobs.draw(seed)] for seed in seeds}
@@ -146,7 +144,7 @@ def _draws(
                 versions.append(replace(data, classes=classes))
     else:
         return {None: [suite.load(spec.suite[0]) if spec.suite else fetch(spec, data_dir)]}
-    if member.pattern:
+    if spec.is_match:
         left_out = [f"Left out {name!r}: {why}." for name, why in reading.left_out.items()]
         for line in dict.fromkeys([*reading.notes, *left_out]):
             remarks[line].append(spec.title)
@@ -157,21 +155,20 @@ def _draws(
 
 
 def _prepare(
-    member: Member,
+    spec: Member,
     versions: list[Dataset],
-    data_seed: int | None,
+    seed: int | None,
     experiment: Experiment,
     remarks: Remarks,
 ) -> Case:
-    spec = member.spec
     try:
         data = with_references(versions, spec.noise_class)
     except InputError as error:
-        if not member.pattern:  # Of a pattern's files, only some may have noise.
+        if not spec.is_match:  # Of a pattern's files, only some may have noise.
             raise ProblemAt(("noise_class",), str(error)) from None
         remarks[_NO_NOISE].append(spec.title)
         data = with_references(versions, None)
-    _check_fit_for_use(spec, data, Case(member, data).ks, experiment)
+    _check_fit_for_use(spec, data, experiment)
     method = spec.scale or experiment.config.scale
     if method == "l2" and (zeros := int(((data.features != 0).sum(axis=1) == 0).sum())):
         remarks[f"Zeros fill {count(zeros, 'row')}, which l2 cannot scale."].append(spec.title)
@@ -183,14 +180,12 @@ def _prepare(
         steps += [f"PCA to {spec.pca}-D", "length 1 again" * (method == "l2")]
     else:
         data = replace(data, features=scale(data.features, method))
-    return Case(member, data, data_seed, ", ".join(filter(None, steps)))
+    return Case(spec, data, seed, ", ".join(filter(None, steps)))
 
 
-def _check_fit_for_use(
-    spec: DatasetSpec, data: Dataset, ks: list[int | None], experiment: Experiment
-) -> None:
+def _check_fit_for_use(spec: Member, data: Dataset, experiment: Experiment) -> None:
     rows, n_features = data.features.shape
-    for k in ks:
+    for k in Case(spec, data).ks:
         if k is None and any(algorithm.k_name for algorithm in experiment.algorithms):
             raise InputError(
                 "has no classes to count, so it needs 'k' (or 'label', or 'label_files')"

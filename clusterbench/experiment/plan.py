@@ -56,7 +56,7 @@ class Plan:
     def input_files(self) -> list[Path]:
         """The user's files that the experiment reads, which no output may replace."""
         experiment = self.experiment
-        data = [experiment.folder / file for one in experiment.datasets for file in one.spec.files]
+        data = [experiment.folder / file for one in experiment.datasets for file in one.files]
         if style := experiment.config.style.matplotlib:
             data.append(Path(style))
         codes = {algorithm.code for algorithm in experiment.algorithms}

@@ -66,8 +66,9 @@ def score_runs(cache: Cache) -> ScoredRuns:
     datasets: dict[str, DataInfo] = {}
     for case in plan.cases:
         if case.data:
-            member = case.member
-            info = DataInfo(case.data, case.preparation, case.digest, member.sweep, member.swept)
+            info = DataInfo(
+                case.data, case.preparation, case.digest, case.spec.sweep, case.spec.swept
+            )
             datasets.setdefault(case.name, info)
     return ScoredRuns(
         name=experiment.name,

@@ -119,7 +119,8 @@ def test_a_sweep_gives_the_data_of_separate_entries(plan):
     assert made.experiment.config.tables[0].datasets == [case.name for case in swept]
     last = swept[-1]
     assert (last.name, last.digest) == ("size (n=100, outliers=5)", single.digest)
-    assert (last.sweep, last.swept, single.sweep) == ("size", {"n": 100, "outliers": 5}, "")
+    assert (last.spec.sweep, last.spec.swept) == ("size", {"n": 100, "outliers": 5})
+    assert not single.spec.sweep
 
 
 def test_l2_counts_the_rows_that_it_cannot_scale(plan, capsys):

@@ -9,7 +9,7 @@ from clusterbench.errors import InputError, unknown_name
 from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.config.bundled import bundled_configs
 from clusterbench.experiment.config.document import Document
-from clusterbench.experiment.config.members import Member, by_name, spell_out
+from clusterbench.experiment.config.members import Member, by_name, name_is_taken, spell_out
 from clusterbench.experiment.config.per_dataset import by_dataset, check_on_each
 from clusterbench.experiment.config.problems import Problems
 from clusterbench.experiment.config.references import References
@@ -30,7 +30,6 @@ class Experiment:
     """With every grid spelt out, and every default filled in, wherever algorithms are named."""
     algorithms: list[Algorithm]
     datasets: list[Member]
-    """The specs of `config.datasets`, one a data set, each with the entry that it came from."""
     metrics: dict[str, Metric]
     selecting: dict[str, Metric]
     """For each entry with `select`, that metric, which `metrics` need not have."""
@@ -81,7 +80,7 @@ def load_experiment(source: Path | Document) -> Experiment:
     problems = Problems(document)
 
     datasets = spell_out(config.datasets, path.parent, problems)
-    config.datasets = [one.spec for one in datasets]
+    config.datasets = list(datasets)
     if config.style.matplotlib:
         config.style.matplotlib = str((path.parent / config.style.matplotlib).absolute())
         with problems.at("style", "matplotlib"):
@@ -139,7 +138,7 @@ def _check_distinct(problems: Problems, key: str, names: list[str]) -> None:
     seen = set()
     for index, name in enumerate(names):
         if name in seen:
-            problems.add((key, index), f"the name {name!r} is taken; give this one another 'name'")
+            problems.add((key, index), name_is_taken(name))
         seen.add(name)
 
 

@@ -1,49 +1,51 @@
 """Entries of `datasets` that stand for several data sets, spelt out."""
 
 import glob
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from clusterbench.experiment.config.dataset_entry import DatasetSpec
 from clusterbench.experiment.config.problems import ProblemAt, Problems
 from clusterbench.experiment.config.templates import assignments
 
 
-@dataclass(frozen=True)
-class Member:
-    """One data set of an entry."""
+class Member(DatasetSpec):
+    """One data set of an entry, as if it had an entry of its own."""
 
-    spec: DatasetSpec
-    """As if it had an entry of its own."""
     entry: int
     """The position of its entry in the config."""
-    groups: tuple[str, ...] = ()
+    groups: list[str] = []
     """The names that stand for it together with others, such as its battery's."""
-    pattern: str = ""
-    """The pattern that found its file."""
+    is_match: bool = False
+    """Whether a pattern found its file."""
     sweep: str = ""
     """The name of the sweep that it is part of."""
-    swept: Mapping[str, int] = field(default_factory=dict)
+    swept: dict[str, int] = {}
     """Its values in that sweep."""
+
+    def but(self, **changes: Any) -> "Member":
+        return self.model_copy(update=changes)
 
 
 def spell_out(entries: Sequence[DatasetSpec], folder: Path, problems: Problems) -> list[Member]:
     members: dict[str, Member] = {}
-    for index, entry in enumerate(entries):
+    for index, spec in enumerate(entries):
+        entry = Member.model_construct(spec.model_fields_set, entry=index, **dict(spec))
         with problems.at("datasets", index):
-            new = _members_of(entry, index, folder)
-            is_taken = any(one.spec.title in members for one in new)
+            new = list(_members_of(entry, folder))
+            is_taken = any(one.title in members for one in new)
             if is_taken and entry.name and new[0].groups and not entry.blobs:
                 # The same sets again, as with another `scale`: the entry's name tells them apart.
-                new = [_qualified(one, entry.name) for one in new]
+                new = [
+                    one.but(name=f"{one.title} ({entry.name})", groups=[entry.name]) for one in new
+                ]
             for one in new:
-                if members.setdefault(one.spec.title, one) is not one:
-                    raise _taken(one.spec.title)
+                if members.setdefault(one.title, one) is not one:
+                    raise ProblemAt((), name_is_taken(one.title))
     for one in members.values():
         for name in members.keys() & one.groups:
-            with problems.at("datasets", members[name].entry):
-                raise _taken(name)
+            problems.add(("datasets", members[name].entry), name_is_taken(name))
     return list(members.values())
 
 
@@ -51,35 +53,32 @@ def by_name(members: Sequence[Member]) -> dict[str, list[str]]:
     """The data sets that each name stands for elsewhere in the config."""
     names: dict[str, list[str]] = {}
     for one in members:
-        for name in dict.fromkeys([one.spec.title, *one.groups]):
-            names.setdefault(name, []).append(one.spec.title)
+        for name in dict.fromkeys([one.title, *one.groups]):
+            names.setdefault(name, []).append(one.title)
     return names
 
 
-def _members_of(entry: DatasetSpec, index: int, folder: Path) -> list[Member]:
-    own_name = (entry.name,) if entry.name else ()
+def name_is_taken(name: str) -> str:
+    return f"the name {name!r} is taken; give this one another 'name'"
+
+
+def _members_of(entry: Member, folder: Path) -> Iterator[Member]:
+    own_name = [entry.name] if entry.name else []
     if entry.suite and not (entry.name and entry.suite == entry.suite_sets[:1]):
-        return [
-            Member(_with(entry, name=name, suite=[name]), index, (*own_name, name.split("/")[0]))
-            for name in entry.suite_sets
-        ]
-    if entry.blobs and entry.blobs.sweep:
-        return [_in_sweep(entry, index, values) for values in entry.blobs.sweep]
-    if entry.file and (folder / entry.file).is_file():  # even with [ or * in its name
-        return [Member(_with_file(entry, entry.file, folder), index)]
-    if entry.file:
-        return [
-            Member(_with(_with_file(entry, file, folder), name=stem), index, own_name, entry.file)
-            for stem, file in _matches(entry, folder).items()
-        ]
-    return [Member(entry, index)]
-
-
-def _in_sweep(entry: DatasetSpec, index: int, values: dict[str, int]) -> Member:
-    assert entry.blobs
-    name = f"{entry.title} ({assignments(values)})"
-    spec = _with(entry, name=name, blobs=entry.blobs.at(values))
-    return Member(spec, index, (entry.title,), sweep=entry.title, swept=values)
+        for name in entry.suite_sets:
+            yield entry.but(name=name, suite=[name], groups=[*own_name, name.split("/")[0]])
+    elif entry.blobs and entry.blobs.sweep:
+        sweep = entry.but(groups=[entry.title], sweep=entry.title)
+        for values in entry.blobs.sweep:
+            name = f"{entry.title} ({assignments(values)})"
+            yield sweep.but(name=name, blobs=entry.blobs.at(values), swept=values)
+    elif entry.file and (folder / entry.file).is_file():  # even with [ or * in its name
+        yield _with_file(entry, entry.file, folder)
+    elif entry.file:
+        for stem, file in _matches(entry, folder).items():
+            yield _with_file(entry, file, folder).but(name=stem, groups=own_name, is_match=True)
+    else:
+        yield entry
 
 
 def _matches(entry: DatasetSpec, folder: Path) -> dict[str, str]:
@@ -106,12 +105,12 @@ def _is_result(path: Path) -> bool:
     return any(f"  {path.name}\n" in text for text in lists)
 
 
-def _with_file(entry: DatasetSpec, file: str, folder: Path) -> DatasetSpec:
+def _with_file(entry: Member, file: str, folder: Path) -> Member:
     label_files = _label_files(entry, file)
     for index, labels in enumerate(label_files):
         if not (folder / labels).is_file():
             raise ProblemAt(("label_files", index), f"no file {folder / labels}")
-    return _with(entry, file=file, label_files=label_files)
+    return entry.but(file=file, label_files=label_files)
 
 
 def _label_files(entry: DatasetSpec, file: str) -> list[str]:
@@ -121,16 +120,3 @@ def _label_files(entry: DatasetSpec, file: str) -> list[str]:
 def _stem(file: str) -> str:
     """a1 for a1.csv, and for a1.csv.gz too."""
     return Path(file.removesuffix(".gz")).stem
-
-
-def _with(entry: DatasetSpec, **changes: object) -> DatasetSpec:
-    return entry.model_copy(update=changes)
-
-
-def _qualified(member: Member, name: str) -> Member:
-    spec = _with(member.spec, name=f"{member.spec.title} ({name})")
-    return replace(member, spec=spec, groups=(name,))
-
-
-def _taken(name: str) -> ProblemAt:
-    return ProblemAt((), f"the name {name!r} is taken; give this one another 'name'")

@@ -25,7 +25,7 @@ def by_dataset(spec: AlgorithmSpec, names: Mapping[str, list[str]]) -> dict[str,
 def check_on_each(algorithm: Algorithm, datasets: Sequence[Member]) -> None:
     """Each data set must get the required parameters, and each draw its own precomputed labels."""
     spec, required = algorithm.spec, algorithm.code.interface.without_data.required
-    for name in (one.spec.title for one in datasets):
+    for name in (one.title for one in datasets):
         for absent in required - algorithm.on(name).arguments(2, 0).keys():
             problem = f"{name} gets no {absent!r}; give it here, or for all in 'params'"
             raise ProblemAt(("per_dataset",), problem)
@@ -33,5 +33,5 @@ def check_on_each(algorithm: Algorithm, datasets: Sequence[Member]) -> None:
         names = placeholders(spec.precomputed)
         if len(datasets) > 1 and "dataset" not in names and not spec.per_dataset:
             raise ProblemAt(("precomputed",), "needs {dataset}, since there are several")
-        if "data_seed" not in names and any(one.spec.draws > 1 for one in datasets):
+        if "data_seed" not in names and any(one.draws > 1 for one in datasets):
             raise ProblemAt(("precomputed",), "needs {data_seed}, since there are several draws")
