@@ -81,6 +81,7 @@ def test_an_unlike_worker_is_left_out_and_the_loss_of_all_is_told(project, clust
         f"""
         seeds: 12
         datasets: [iris]
+        metrics: [memory]
         algorithms: [{{use: "mine.py:Paced", params: {{folder: '{project.folder}'}}}}]
         plots: []
         """,
@@ -101,4 +102,5 @@ def test_an_unlike_worker_is_left_out_and_the_loss_of_all_is_told(project, clust
     (project.folder / "hold").unlink()
     cluster.add_worker()
     assert run.wait(timeout=90) == 0
+    assert "Leaving out" not in run.stderr.read()  # Measuring memory does not start afresh.
     assert unlike.pid not in {owner for _, owner in fitted(project)}

@@ -68,8 +68,12 @@ class DaskExecutor:
         except OSError as error:
             raise UnavailableError(f"no Dask scheduler answers at {address}: {error}") from None
         self._address, self._plugin_name = address, f"clusterbench-{owner}"
+        self._inputs: Mapping[str, Any] | None = None
 
     def prepare(self, inputs: Mapping[str, Any], timeout: float | None) -> None:
+        if inputs is self._inputs:  # As when the same fits have their memory measured.
+            return
+        self._inputs = inputs
         self._complaints: dict[str, str] = {}
         """By the address of each worker so far."""
         self._usable: list[str] = []
