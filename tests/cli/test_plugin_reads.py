@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import shutil
+import sys
 
 import pytest
 
@@ -215,3 +216,23 @@ def test_a_setting_that_numba_compiled_in_is_not_kept(project):
     for clusters in 4, 5:
         project.write("clusters.txt", str(clusters))
         assert found(project) == [clusters]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache by XDG_CACHE_HOME")
+def test_compiled_code_is_marked_as_unsafe_once_and_not_after_each_fit(project, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.folder / "cache"))
+    project.write(
+        "mine.py",
+        """
+        import glob, os
+
+        def cluster(X, seed):
+            for mark in glob.glob("cache/**/*.reads-files", recursive=True):
+                os.utime(mark, (0, 0))
+            return [row % int(open("clusters.txt").read()) for row in range(len(X))]
+        """,
+    )
+    project.write("clusters.txt", "4")
+    study(project, '"mine.py:cluster"', seeds=3)
+    project("run", "study.yaml")
+    assert [mark.stat().st_mtime for mark in project.folder.rglob("*.reads-files")] == [0]

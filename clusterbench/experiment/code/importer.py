@@ -32,13 +32,16 @@ class SnapshotImporter:
         # numba's own cache misses an edit to a helper in another file. The digest does not.
         cache = user_cache_path("clusterbench") / "plug-ins" / code.digest[:16]
         self._unsafe_mark = cache.with_suffix(".reads-files")
+        self._is_marked = False
         is_usable = _is_writable(cache.parent) and not self._unsafe_mark.exists()
         keep_compiled_code_in(cache if is_usable else scratch)
 
     def distrust_compiled_code(self) -> None:
         """What a fit reads is not in the digest, and numba may compile it in as a constant."""
-        with suppress(OSError):
-            self._unsafe_mark.touch()
+        if not self._is_marked:
+            self._is_marked = True
+            with suppress(OSError):
+                self._unsafe_mark.touch()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
