@@ -73,9 +73,20 @@ class Cache:
 
     @property
     def input_files(self) -> list[Path]:
-        """The plan's, and those that its plug-ins are known to read as they run."""
-        paths = [path_of(name, code) for code, name in self._digests]
+        """The plan's, and those that the user's code is known to read as it runs."""
+        digests = self._digests.items()
+        paths = [path_of(name, code) for (code, name), digest in digests if digest != UNREADABLE]
         return [*self.plan.input_files, *filter(None, paths)]
+
+    def digest(self, name: str, code: Code) -> str:
+        """Of something that `code` reads, as it is now. A file then counts as an input."""
+        if (code, name) not in self._digests:
+            self._digests[code, name] = (
+                self._other_plugin(name, code)
+                if name.startswith(_PLUG_IN)
+                else current_digest(name, code)
+            )
+        return self._digests[code, name]
 
     def _look_up(self, key: str, accepted: Collection[str]) -> None:
         """Take the latest success that still holds."""
@@ -102,7 +113,7 @@ class Cache:
         change = self._change_in(self._keep(outcome.reads), code)
         if outcome.status != OK or not (path := path_of(change, code)):
             return outcome
-        if self._digest(change, code) == UNREADABLE and not path.is_relative_to(code.folder):
+        if self.digest(change, code) == UNREADABLE and not path.is_relative_to(code.folder):
             return outcome  # A file that only the cluster has.
         return Outcome("error", f"{path} changed during the run, or is not so on the worker")
 
@@ -116,7 +127,7 @@ class Cache:
         if code.file and self.store.out and code.file.anchor == self.store.out.anchor:
             more[_PLUG_IN + os.path.relpath(code.file, self.store.out)] = ""
         if changed := self.outdated.get(key):
-            more[changed] = self._digest(changed, code)
+            more[changed] = self.digest(changed, code)
         digest = outcome.reads.digest if outcome.reads else ""
         return self._keep(extended(digest, more)) if more else digest
 
@@ -146,18 +157,9 @@ class Cache:
                 break
             unchecked.append(record)
         for record in reversed(unchecked):
-            changed = [name for name, was in record.new.items() if self._digest(name, code) != was]
+            changed = [name for name, was in record.new.items() if self.digest(name, code) != was]
             change = self._changes[code, record.digest] = [*changed, change][0]
         return change
-
-    def _digest(self, name: str, code: Code) -> str:
-        if (code, name) not in self._digests:
-            self._digests[code, name] = (
-                self._other_plugin(name, code)
-                if name.startswith(_PLUG_IN)
-                else current_digest(name, code)
-            )
-        return self._digests[code, name]
 
     def _other_plugin(self, name: str, code: Code) -> str:
         """Whether a stored fit came from another plug-in file that still exists.

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 
 import numpy as np
@@ -11,7 +11,6 @@ from joblib import cpu_count
 
 from clusterbench.errors import InputError
 from clusterbench.experiment.code.code import Code
-from clusterbench.experiment.code.reads import current_digest
 from clusterbench.experiment.config.metric_entry import MetricSpec
 from clusterbench.experiment.execution.process import Process, ProcessLostError
 from clusterbench.experiment.store import Store
@@ -55,12 +54,14 @@ def _never_here(_: Clustering) -> float:
 class OwnScores:
     """A failure is never stored, so the next command tries again."""
 
-    def __init__(self, store: Store, timeout: float | None) -> None:
-        self._store, self._timeout = store, timeout
+    def __init__(
+        self, store: Store, timeout: float | None, digest: Callable[[str, Code], str]
+    ) -> None:
+        """`digest` is `Cache.digest`, by which the files that a metric reads count as inputs."""
+        self._store, self._timeout, self._digest = store, timeout, digest
         self._processes: dict[Code, Process] = defaultdict(lambda: Process(cpu_count()))
         self._reads: dict[Code, dict[str, str]] = defaultdict(dict)
         """All that each has read so far: it may have kept what it read for an earlier score."""
-        self._current_digest = cache(current_digest)
 
     def compute(self, metric: OwnMetric, clustering: Clustering, data_digest: str) -> float:
         first, labels = clustering.features, clustering.labels_by_rule.astype(np.intp)
@@ -73,7 +74,7 @@ class OwnScores:
         key = sha256(f"{code.digest} {data_digest}".encode() + labels.tobytes()).hexdigest()[:32]
         if kept := self._store.recall("own scores", key):
             score, reads = kept
-            if all(self._current_digest(name, code) == reads[name] for name in reads):
+            if all(self._digest(name, code) == reads[name] for name in reads):
                 return float(score)
         score = self._call(code, first, labels)
         self._store.remember("own scores", key, [score, self._reads[code]])
@@ -92,6 +93,8 @@ class OwnScores:
             raise MetricError(str(loss)) from None
         if reads:
             self._reads[code] = {**reads.new, **self._reads[code]}
+            for name in reads.new:
+                self._digest(name, code)
         if isinstance(answer, str):
             raise MetricError(answer)
         return answer

@@ -32,7 +32,7 @@ def score_runs(cache: Cache) -> ScoredRuns:
     experiment, config = plan.experiment, plan.experiment.config
     algorithms = experiment.algorithms
     score_names = [*experiment.all_metrics, *COUNTS]
-    own_scores = OwnScores(store, config.timeout)
+    own_scores = OwnScores(store, config.timeout, cache.digest)
 
     @functools.cache
     def scorer(case: Case, select: str | None) -> Scorer:

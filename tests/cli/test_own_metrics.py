@@ -155,3 +155,13 @@ def test_no_column_of_the_runs_can_be_a_metrics_name(project):
     for column in set(clusterbench.run("study.yaml").runs) - {"ari", "max_iter", "init"}:
         study(project, own("rows", column))
         assert "is taken" in project("run", "study.yaml", status=2).stderr
+
+
+def test_a_file_that_a_metric_reads_is_not_replaced(project):
+    study(project, "ari")
+    project("run", "study.yaml")
+    earlier = project.read("results/study/runs.csv")
+    study(project, own("fussy"), "open('results/study/runs.csv')", "[{name: iris, k: 2}]")
+    for _ in "scored", "stored":
+        assert "runs.csv is an input" in project("run", "study.yaml", status=2).stderr
+        assert project.read("results/study/runs.csv") == earlier

@@ -7,7 +7,6 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench.experiment.cache import Cache
 from clusterbench.experiment.config.load import load_experiment
 from clusterbench.experiment.fit import OK, Outcome
-from clusterbench.experiment.own_metric import OwnScores
 from clusterbench.experiment.plan import make_plan
 from clusterbench.experiment.scorer import Scorer
 from clusterbench.experiment.scoring import score_runs
@@ -98,7 +97,7 @@ def test_a_run_is_scored_against_the_references_that_have_its_k(tmp_path):
         return [values["ari"], values["mirkin"]]
 
     with scratch_store() as store:
-        scorer = Scorer(case, experiment.metrics, "group", store, OwnScores(store, None))
+        scorer = Scorer(case, experiment.metrics, "group", store, own_scores=None)
         assert scores(species, 3) == scores(stripes, 3) == [1, 0]
         assert scores(halves, 2) == scores(halves, 7) == scores(halves, None) == [1, 0]
         assert scores(halves, 3)[0] == pytest.approx(adjusted_rand_score(species, halves))
