@@ -84,7 +84,7 @@ def make_run(case: Case, algorithm: Algorithm, k: int | None, seed: int | None, 
         return Run(case, algorithm, k, seed, None)
     arguments = algorithm.arguments(k, seed)
     if algorithm.spec.precomputed:
-        values = {**arguments, "dataset": case.name, "data_seed": case.data_seed}
+        values = {**arguments, "dataset": case.spec.name_in_paths, "data_seed": case.data_seed}
         arguments = {"file": fill(algorithm.spec.precomputed, values)}
     identity = json.dumps([case.digest, code, arguments], sort_keys=True)
     key = sha256(identity.encode()).hexdigest()[:32]

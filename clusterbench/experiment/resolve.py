@@ -69,7 +69,7 @@ def _external(spec: AlgorithmSpec, folder: Path) -> Code:
         raise ProblemAt((key,), f"{problem} Double the braces to pass them on.")
     if spec.command and "data" not in names:
         raise ProblemAt((key,), 'needs "{data}", the path of the file to cluster')
-    reads = {f"beside:{file}": digest_of_file(folder / file) for file in _files_in(spec, folder)}
+    reads = {f"beside:{file}": digest_of_file(folder / file) for file in _scripts(spec, folder)}
     is_on_path = spec.command and Path(spec.command[0]).name == spec.command[0]
     if is_on_path and (program := shutil.which(spec.command[0])):
         reads["program:"] = digest_of_file(Path(program))
@@ -77,15 +77,14 @@ def _external(spec: AlgorithmSpec, folder: Path) -> Code:
     return Code("", key, folder.resolve(), interface, reads=reads, command=spec.command)
 
 
-def _files_in(spec: AlgorithmSpec, folder: Path) -> set[str]:
-    """Those that a command names, also after `=` or through its parameters. An edit refits it."""
+def _scripts(spec: AlgorithmSpec, folder: Path) -> set[str]:
+    """The files that a command's first two words name. Later ones may be its outputs."""
     words = set()
     for setting, own in itertools.product(_settings(spec), [{}, *spec.per_dataset.values()]):
         values = spec.params | setting | own
         words |= {
-            fill(word, values) for word in spec.command if placeholders(word) <= values.keys()
+            fill(word, values) for word in spec.command[:2] if placeholders(word) <= {*values}
         }
-    words |= {word.partition("=")[2] for word in words}
     # Unlike Path.is_file, this does not raise on a word that is too long for a file's name.
     return {word for word in words if os.path.isfile(folder / word)}  # noqa: PTH113
 

@@ -1,5 +1,6 @@
 """Baselines that are no classes: functions, programs and labels computed elsewhere."""
 
+import gzip
 import json
 import shutil
 import sys
@@ -177,3 +178,46 @@ def test_a_pattern_does_not_take_our_own_tables_for_data(project):
     for _ in "first", "second":
         runs = run("ward", datasets=[{"file": "**/*.csv", "k": 2}]).runs
         assert runs["dataset"].tolist() == ["a"]
+
+
+LOGGER = """
+    import os, sys
+    log, settings = (word.partition("=")[2] for word in sys.argv[3:])
+    print(os.getpid(), file=open(log, "a"))
+    clusters = int(open(settings).read())
+    if clusters == 9:  # As if the user saved it just now.
+        open(settings, "w").write("5 ")
+    print(*[row % clusters for row in range(150)])
+"""
+
+
+@pytest.mark.parametrize("has_log", [False, True])
+def test_a_file_that_a_program_writes_is_no_input(project, capsys, has_log):
+    def clusters(seeds):
+        return run({"name": "P", "command": words}, seeds=seeds).runs["clusters"].fillna(0).tolist()
+
+    words = [sys.executable, "p.py", "{data}", "{seed}", "--log=out.txt", "--settings=in.txt"]
+    project.write("p.py", LOGGER)
+    project.write("in.txt", "2")
+    if has_log:
+        project.write("out.txt", "from a trial by hand\n")
+    assert clusters(2) == [2, 2]
+    assert clusters(3) == [2, 2, 2]
+    assert "1 fit to do, 2 cached" in capsys.readouterr().err
+    project.write("in.txt", "4")
+    assert clusters(2) == [4, 4]
+
+    # An edit during a fit is not taken for the program's own writing.
+    project.write("in.txt", "9")
+    assert set(clusters(2)) <= {0, 5}
+    assert clusters(2) == [5, 5]
+    project.write("in.txt", "6")
+    assert clusters(2) == [6, 6]
+
+
+def test_a_compressed_file_has_one_stem_in_all_paths(project):
+    (project.folder / "w.csv.gz").write_bytes(gzip.compress(b"x,y\n1.5,2\n8,9.5\n9,9\n"))
+    project.write("w.labels", "a\nb\nb\n")
+    shop = {"file": "w.csv.gz", "label_files": "{dataset}.labels"}
+    runs = run({"name": "T", "precomputed": "{dataset}.labels"}, datasets=[shop]).runs
+    assert runs["ari"].tolist() == [1]

@@ -24,6 +24,11 @@ class Member(DatasetSpec):
     swept: dict[str, int] = {}
     """Its values in that sweep."""
 
+    @property
+    def name_in_paths(self) -> str:
+        """What {dataset} stands for in `precomputed`. The title of a.csv.gz is a.csv."""
+        return _stem(self.file) if self.file and not self.name else self.title
+
     def but(self, **changes: Any) -> "Member":
         return self.model_copy(update=changes)
 

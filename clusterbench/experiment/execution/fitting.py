@@ -27,6 +27,7 @@ from clusterbench.experiment.execution.estimator import (
 )
 from clusterbench.experiment.execution.loader import Loader, end_if_forked
 from clusterbench.experiment.execution.memory import peak_memory
+from clusterbench.experiment.execution.named_files import NamedFiles
 from clusterbench.experiment.execution.program import ProgramError, run_program
 from clusterbench.experiment.fit import OK, Fit, Outcome
 
@@ -45,6 +46,7 @@ class Fitter(event.Listener):
         self._loader, self._scratch = loader, scratch
         self._warnings: dict[tuple[str, int], str] = {}
         warnings.showwarning = self._note_warning  # type: ignore[assignment]
+        self._named_files = NamedFiles()
         self._warm: set[tuple[str, str]] = set()
         self._fitting = self._compiled = False
         self._compiler_depth = 0
@@ -72,16 +74,20 @@ class Fitter(event.Listener):
         except BaseException as error:
             outcome = Outcome("error", self._loader.describe(error))
         self.set_clock(False)
-        return outcome._replace(reads=self._loader.reads(code), warnings=self._warnings)
+        reads = outcome.reads or self._loader.reads(code)
+        return outcome._replace(reads=reads, warnings=self._warnings)
 
     def _note_warning(self, message: Any, category: Any, file: str, line: int, *_: Any) -> None:
         self._warnings[file, line] = f"{category.__name__}: {' '.join(str(message).split())[:500]}"
 
     def _run(self, target: Any, fit: Fit, code: Code, features: np.ndarray) -> Outcome:
+        def program() -> Outcome:
+            self.set_clock(True)
+            return run_program(code, fit, features, self._scratch)
+
         def once(global_seed: int) -> Outcome:
             if code.command:
-                self.set_clock(True)
-                return run_program(code, fit, features, self._scratch)
+                return self._named_files.watch(code, fit, program)
             return self._fit_once(target, fit, features, global_seed)
 
         if not fit.is_measured:

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -15,8 +14,6 @@ from typing import Any
 import numpy as np
 
 from clusterbench.experiment.code.code import Code
-from clusterbench.experiment.code.for_children.sitecustomize import state_of
-from clusterbench.experiment.code.reads import digest_of_file, path_of
 from clusterbench.experiment.config.templates import fill, placeholders
 from clusterbench.experiment.execution.estimator import checked_labels
 from clusterbench.experiment.fit import OK, Fit, Outcome
@@ -58,9 +55,6 @@ def run_program(code: Code, fit: Fit, features: np.ndarray, scratch: Path) -> Ou
 
     output = folder / "output" if "labels" in asked else files["labels"]
     seconds = _call(command, name, code.folder, output, folder / "errors")
-    for file, digest in code.reads.items():
-        if (path := path_of(file, code)) and _digest(path, str(state_of(str(path)))) != digest:
-            raise ProgramError(f"{path} changed during the run, or is not so on the worker")
     if "time" in asked:
         seconds, *more = _numbers(files["time"], name, "time")
         if more or not 0 <= seconds < math.inf:
@@ -69,12 +63,6 @@ def run_program(code: Code, fit: Fit, features: np.ndarray, scratch: Path) -> Ou
     unit = 1 if sys.platform == "darwin" else 1024
     memory = unit * int((folder / "peak").read_text()) if measures else None
     return Outcome(OK, seconds=seconds, labels=labels, memory=memory)
-
-
-@cache
-def _digest(path: Path, state: str) -> str:
-    """Taken again only when the file's `state` has changed."""
-    return digest_of_file(path)
 
 
 def _call(command: Sequence[str], name: str, folder: Path, output: Path, errors: Path) -> float:
