@@ -59,7 +59,7 @@ def untuned() -> None:
     """Beside scikit-learn. By default it draws another start, and stops before it has converged."""
     ratios: dict[str, list[float]] = {"one start": [], "defaults": []}
     for title, X, k in drawn(UNTUNED_SEED, 20):
-        start = _jittered_start(X, k, "k-means++").astype(X.dtype)
+        start = jittered_start(X, k, "k-means++").astype(X.dtype)
         for way, options, tolerance in [
             ("one start", {"init": start, "max_iter": 30, "tol": 0}, 0.05),
             ("defaults", {"random_state": 0}, 0.5),
@@ -68,7 +68,7 @@ def untuned() -> None:
                 "ours": partial(_centres, KMeans(k, **options), X),
                 "scikit-learn": partial(_centres, cluster.KMeans(k, **options), X),
             }
-            agree = partial(_similar_cost, X, tolerance)
+            agree = partial(similar_cost, X, tolerance)
             ratios[way].append(compare(f"{title}, {way}", contenders, agree, budget=0.2))
     for way, its in ratios.items():
         lowest = f"lowest {min(its):.2f}× {verdict(min(its) >= 1, '1×')}"
@@ -84,8 +84,8 @@ def starts() -> None:
                 "scikit-learn": partial(_centres, theirs, X),
             }
             if installed("faiss-cpu") and n_init > 1:
-                contenders["faiss"] = partial(_faiss, X, k, nredo=n_init, niter=10)
-            agree = partial(_similar_cost, X, 0.001)
+                contenders["faiss"] = partial(faiss_centres, X, k, nredo=n_init, niter=10)
+            agree = partial(similar_cost, X, 0.001)
             compare(f"{name}, n_init = {n_init}", contenders, agree, at_least=target)
     for name, X, k in [*real("letter"), ("1,000,000 × 8", blobs(1_000_000, 8, 64), 64)]:
         _seeding(name, X, k)
@@ -130,7 +130,7 @@ def pifkm() -> None:
         compare(name, contenders, costs_no_more, at_most=2.3, budget=3)
 
 
-def _jittered_start(X: np.ndarray, k: int, init: str) -> np.ndarray:
+def jittered_start(X: np.ndarray, k: int, init: str) -> np.ndarray:
     """Jittered, because scikit-learn breaks exact ties by rounding."""
     start = KMeans(k, init=init, max_iter=1, random_state=0).fit(X).initial_centers_
     return start + np.random.default_rng(0).normal(0, 1e-6, start.shape)
@@ -144,25 +144,27 @@ def _from_one_start(
     init: str = "random",
     max_iter: int = 10_000,
 ) -> float:
-    start = _jittered_start(X, k, init)
+    start = jittered_start(X, k, init)
     ours = KMeans(k, init=start, max_iter=max_iter)
     options = {"init": start, "max_iter": max_iter, "tol": 0}
     theirs, passes = cluster.KMeans(k, **options), ours.fit(X).n_iter_
     single = X.astype(np.float32)
     contenders: Contenders = {"ours": partial(ours.fit, X), "scikit-learn": partial(theirs.fit, X)}
     if installed("faiss-cpu"):
-        contenders["faiss"] = partial(_faiss, single, k, start.astype(np.float32), niter=passes)
+        contenders["faiss"] = partial(
+            faiss_centres, single, k, start.astype(np.float32), niter=passes
+        )
     if installed("scikit-learn-intelex"):
         from sklearnex.cluster import KMeans as IntelKMeans
 
         contenders["intelex"] = partial(_centres, IntelKMeans(k, **options), X)
     if installed("superkmeans") and X.shape[1] >= WIDE:
-        contenders["superkmeans"] = partial(_superkmeans, single, k, passes)
+        contenders["superkmeans"] = partial(superkmeans_centres, single, k, passes)
 
     def agree(ours: KMeans, other: Any) -> bool:
         if other is theirs:
             return np.array_equal(ours.labels_, theirs.labels_)
-        return _similar_cost(X, 0.05, ours.cluster_centers_, other)
+        return similar_cost(X, 0.05, ours.cluster_centers_, other)
 
     return compare(f"{title}, k = {k}, {passes} passes", contenders, agree, at_least=target)
 
@@ -177,14 +179,16 @@ def _seeding(title: str, X: np.ndarray, k: int) -> None:
 
         options = {"random_state": 0, "n_local_trials": 2 + int(np.log(k))}
         contenders["intelex"] = lambda: kmeans_plusplus(X, k, **options)[0]
-    compare(f"Greedy seeding, {title}", contenders, partial(_similar_cost, X, 0.3), at_least=2)
+    compare(f"Greedy seeding, {title}", contenders, partial(similar_cost, X, 0.3), at_least=2)
 
 
 def _centres(model: Any, X: np.ndarray) -> np.ndarray:
     return model.fit(X).cluster_centers_
 
 
-def _faiss(X: np.ndarray, k: int, start: np.ndarray | None = None, **options: int) -> np.ndarray:
+def faiss_centres(
+    X: np.ndarray, k: int, start: np.ndarray | None = None, **options: int
+) -> np.ndarray:
     import faiss
 
     every_row = {"min_points_per_centroid": 1, "max_points_per_centroid": len(X)}
@@ -193,13 +197,13 @@ def _faiss(X: np.ndarray, k: int, start: np.ndarray | None = None, **options: in
     return model.centroids
 
 
-def _superkmeans(X: np.ndarray, k: int, passes: int) -> np.ndarray:
+def superkmeans_centres(X: np.ndarray, k: int, passes: int) -> np.ndarray:
     from superkmeans import SuperKMeans
 
     every_row = {"sampling_fraction": 1.0, "max_points_per_cluster": len(X), "hierarchical": False}
     return SuperKMeans(k, X.shape[1], iters=passes, early_termination=False, **every_row).train(X)
 
 
-def _similar_cost(X: np.ndarray, tolerance: float, ours: np.ndarray, theirs: np.ndarray) -> bool:
+def similar_cost(X: np.ndarray, tolerance: float, ours: np.ndarray, theirs: np.ndarray) -> bool:
     our_cost, their_cost = (nearest_two(X, centres).to_first.sum() for centres in (ours, theirs))
     return abs(our_cost / their_cost - 1) < tolerance

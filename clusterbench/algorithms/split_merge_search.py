@@ -1,13 +1,22 @@
-"""The local search of split-merge k-means: cycles of splitting and merging clusters."""
+"""The local search of split-merge k-means: cycles of splitting and merging clusters.
+
+On embeddings and the like, most rows are *torn*: nearly as close to a second centre as to their
+own. Cycles then gain little at great expense, and Hartigan's transfers gain much. So such a table
+is split finely and merged down only once, and the rest of the time goes to transfers.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterbench.algorithms.starts import greedy_kmeans_plus_plus
-from clusterbench.kernels.kmeans.hartigan import transfer
+from clusterbench.algorithms.starts import greedy_kmeans_plus_plus, kmeans_plus_plus
+from clusterbench.kernels.arrays.weights import as_weights
+from clusterbench.kernels.distances.nearest import nearest_two
+from clusterbench.kernels.kmeans.cluster_means import recentred
+from clusterbench.kernels.kmeans.hartigan import sweep, transfer
 from clusterbench.kernels.kmeans.lloyd import KMeansResult, cheapest_lloyd, lloyd
 from clusterbench.kernels.kmeans.split_merge import draw_members, merge_down
+from clusterbench.kernels.runtime.jit import frozen
 
 
 class Effort(NamedTuple):
@@ -35,6 +44,14 @@ PROGRESS, NEGLIGIBLE = 1e-4, 1e-6
 POLISH_ROUNDS = 4
 # A small k allows few moves, so it also gets fresh starts, of this many centres in all.
 RESTART_CENTRES = 30
+# With this many features and centres, a search starts from so many pieces for each cluster.
+WIDE_FEATURES, WIDE_CENTRES, PIECES = 64, 32, 4
+# Few clusters get more pieces than that, up to this many of so many rows each.
+CHEAP_PIECES, PIECE_ROWS = 512, 32
+# A row is torn if its second centre is within this factor of its first, in squared distance.
+TORN = 1.2
+# Rounds of transfers of torn rows: their most, and the share of the cost that each must save.
+TORN_ROUNDS, TORN_PROGRESS = 12, 4e-4
 
 
 def search(
@@ -46,7 +63,10 @@ def search(
         starts = greedy_kmeans_plus_plus(points, weights, k, n_init, rng)
         return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
 
-    best, cycles = improve(points, weights, best_of(1), effort, rng)
+    best = _merged_pieces(points, weights, k, rng) if _is_wide(points, k) else best_of(1)
+    if _most_rows_are_torn(points, weights, best.centres):
+        return _transfer_torn_rows(points, weights, best), 1
+    best, cycles = improve(points, weights, best, effort, rng)
     if 1 < k < RESTART_CENTRES / 2:
         restart = best_of(RESTART_CENTRES // k)
         if restart.cost < (1 - PROGRESS) * best.cost:
@@ -103,6 +123,10 @@ def move(
 
 def polish(points: np.ndarray, weights: np.ndarray | None, best: KMeansResult) -> KMeansResult:
     """Go from one fixed point of Lloyd's algorithm to cheaper ones, by Hartigan's transfers."""
+    if _most_rows_are_torn(points, weights, best.centres):
+        trial = lloyd(points, _transfer_torn_rows(points, weights, best), weights=weights)
+        trial = trial._replace(iterations=best.iterations + trial.iterations)
+        return trial if trial.cost < best.cost else best
     for _ in range(POLISH_ROUNDS):
         centres, saved = transfer(points, weights, best.centres)
         if saved <= NEGLIGIBLE * best.cost:
@@ -112,3 +136,52 @@ def polish(points: np.ndarray, weights: np.ndarray | None, best: KMeansResult) -
             break
         best = trial._replace(iterations=best.iterations + trial.iterations)
     return best
+
+
+def _is_wide(points: np.ndarray, k: int) -> bool:
+    return points.shape[1] >= WIDE_FEATURES and k >= WIDE_CENTRES and len(points) >= PIECES * k
+
+
+def _most_rows_are_torn(
+    points: np.ndarray, weights: np.ndarray | None, centres: np.ndarray
+) -> bool:
+    """Judged on about 1,000 rows, and only for a wide table: on others the cycles are cheap."""
+    if not _is_wide(points, len(centres)):
+        return False
+    rows = np.arange(len(points)) if weights is None else np.flatnonzero(weights)
+    nearest = nearest_two(points, centres, rows[:: 1 + len(rows) // 1000])
+    return bool(np.mean(nearest.to_second < TORN * nearest.to_first) > 0.5)
+
+
+def _merged_pieces(
+    points: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator
+) -> KMeansResult:
+    count = max(min(PIECES * k, len(points) // 2), min(CHEAP_PIECES, len(points) // PIECE_ROWS))
+    seeds = kmeans_plus_plus(points, weights, count, 1, rng)[0]
+    pieces = lloyd(points, seeds, weights=weights, max_iter=1)
+    centres = merge_down(*_means_and_masses(points, weights, pieces), k)
+    return lloyd(points, centres, weights=weights, max_iter=1)
+
+
+def _transfer_torn_rows(
+    points: np.ndarray, weights: np.ndarray | None, start: KMeansResult
+) -> np.ndarray:
+    """The means after rounds of transfers. A row's rival changes often, so rounds are short."""
+    labels, rows = start.labels.copy(), np.arange(len(points))
+    means, masses = _means_and_masses(points, weights, start)
+    for _ in range(TORN_ROUNDS):
+        first, second, _, _ = nearest_two(points, means)
+        rivals = np.where(first == labels, second, first)
+        state = frozen(points), as_weights(weights), rows, labels, rivals, masses, means
+        if sweep(*state) + sweep(*state) < TORN_PROGRESS * start.cost:
+            break
+    return means
+
+
+def _means_and_masses(
+    points: np.ndarray, weights: np.ndarray | None, clustering: KMeansResult
+) -> tuple[np.ndarray, np.ndarray]:
+    labels, k = clustering.labels, len(clustering.centres)
+    rows, moving = np.arange(len(points)), np.ones(k, np.bool_)
+    means = recentred(clustering.centres, moving, points, weights, rows, labels)
+    return means, np.bincount(labels, weights, k).astype(float)

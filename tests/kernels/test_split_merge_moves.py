@@ -63,3 +63,14 @@ def test_transfers_save_at_least_what_they_claim(seed):
     cost = weights @ squared_distances(X, means).min(axis=1)
     assert cost <= (clustering.cost - saved) * (1 + 1e-12)
     assert (saved > 0) == (not np.array_equal(means, clustering.centres))
+
+
+@pytest.mark.parametrize("k", [1, 20])
+def test_a_central_cluster_takes_in_its_many_neighbours(k):
+    lengths = np.linspace(1, 1.2, 200)
+    centres, masses = np.vstack([np.diag(lengths), np.zeros(200)]), np.r_[np.ones(200), 1000]
+    taken = 201 - k
+    central = np.r_[lengths[:taken], np.zeros(k - 1)] / (1000 + taken)
+    merged = merge_down(centres, masses, k)
+    expected = np.vstack([central, centres[taken:200]])
+    np.testing.assert_allclose(merged[np.argsort(merged.sum(axis=1))], expected, atol=1e-15)

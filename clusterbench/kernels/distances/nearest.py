@@ -21,6 +21,7 @@ from clusterbench.kernels.runtime.threads import map_ranges
 _STEPS_WORTH_A_THREAD = 2**22
 # A block's shortlist holds up to two centres for each of its points, so fewer gain nothing.
 _MANY_CENTRES = 6 * LANES
+_FEWEST_SCREENED_ROWS = 256  # In a task, which the screen would otherwise finish too soon.
 _EVERY_ROW = frozen(np.empty(0), np.int64)
 
 
@@ -46,10 +47,11 @@ def nearest_two(points: np.ndarray, centres: np.ndarray, rows: np.ndarray | None
     nearest = Nearest(np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n), np.empty(n))
     worth_a_screen = points.shape[1] >= MANY_FEATURES and min(n, len(centres)) >= _MANY_CENTRES
     screen = screen_of(centres) if worth_a_screen else None
+    step = max(rows_per_task(n, centres), _FEWEST_SCREENED_ROWS * worth_a_screen)
     map_ranges(
         lambda start, stop: _rank_range(points, subset, centres, screen, start, stop, nearest),
         n,
-        rows_per_task(n, centres),
+        step,
     )
     return nearest
 

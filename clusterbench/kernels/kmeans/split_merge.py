@@ -8,6 +8,9 @@ from clusterbench.kernels.distances.nearest import nearest_two
 from clusterbench.kernels.kmeans.lloyd import KMeansResult
 from clusterbench.kernels.runtime.jit import frozen, jit
 
+# On many features, one central cluster can be the nearest of hundreds, and take one a round.
+_DISJOINT_ROUNDS = 32
+
 
 def draw_members(
     points: np.ndarray, weights: np.ndarray | None, clustering: KMeansResult, draws: np.ndarray
@@ -28,15 +31,18 @@ def merge_down(centres: np.ndarray, masses: np.ndarray, k: int) -> np.ndarray:
 
     The price is Ward's: what the merge adds to the cost. Each round makes all the disjoint merges
     among the cheapest that are still needed, so rounds are few and no table of pairs is kept.
+    If they do grow many, a cluster may take in several others at once.
     """
     centres, masses = centres.copy(), masses + np.finfo(float).tiny  # Empty clusters merge too.
+    rounds = 0
     while (surplus := len(centres) - k) > 0:
         first, second, _, squared = nearest_two(centres, centres)
         partners = np.where(first == np.arange(len(centres)), second, first)
         prices = squared / (1 / masses + 1 / masses[partners])
         kept = np.ones(len(centres), np.bool_)
-        _merge_pairs(prices.argsort(kind="stable")[:surplus], partners, centres, masses, kept)
-        centres, masses = centres[kept], masses[kept]
+        cheapest = prices.argsort(kind="stable")[:surplus]
+        _merge_pairs(cheapest, partners, centres, masses, kept, rounds < _DISJOINT_ROUNDS)
+        centres, masses, rounds = centres[kept], masses[kept], rounds + 1
     return centres
 
 
@@ -69,14 +75,17 @@ def _merge_pairs(
     centres: np.ndarray,
     masses: np.ndarray,
     kept: np.ndarray,
+    disjoint: bool,
 ) -> None:
-    """Merge each of `clusters` with its partner, unless either has merged in this round."""
+    """Merge each of `clusters` with its partner, unless it (if `disjoint`, either) has merged."""
     free = kept.copy()
     for cluster in clusters:
-        low, high = min(cluster, partners[cluster]), max(cluster, partners[cluster])
-        if free[low] and free[high]:
-            free[low] = free[high] = kept[high] = False
-            masses[low] += masses[high]
-            share = masses[high] / masses[low]
+        host, guest = np.int64(partners[cluster]), cluster
+        if disjoint and host > guest:
+            host, guest = guest, host
+        if free[guest] and (free[host] if disjoint else kept[host]):
+            free[host] = free[guest] = kept[guest] = False
+            masses[host] += masses[guest]
+            share = masses[guest] / masses[host]
             for feature in range(centres.shape[1]):
-                centres[low, feature] += share * (centres[high, feature] - centres[low, feature])
+                centres[host, feature] += share * (centres[guest, feature] - centres[host, feature])
