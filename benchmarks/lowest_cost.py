@@ -28,7 +28,8 @@ def lowest_cost():
         return
     known = pd.read_csv(MSSC / "best_known.csv")
     known.index = known.dataset + ", k = " + known.k.astype(str)
-    SplitMergeKMeans(3, effort="thorough").fit(np.eye(9))  # Compile before timing.
+    for name in known.dataset.unique():  # Compile before timing; wide tables have other kernels.
+        SplitMergeKMeans(2, effort="thorough").fit(_load(name)[:500])
     known = known.join(known.apply(_fit, axis=1))
     known["gap"] = known.cost / known.lowest_seen - 1
 
