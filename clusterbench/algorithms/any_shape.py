@@ -20,7 +20,7 @@ from clusterbench.algorithms.validation import (
 from clusterbench.errors import InputError
 from clusterbench.kernels.arrays.checks import count_distinct
 from clusterbench.kernels.arrays.duplicate_rows import first_copies
-from clusterbench.kernels.distances.gaussians import expect
+from clusterbench.kernels.distances.gaussians import likeliest
 from clusterbench.kernels.distances.nearest_row import nearest_rows
 from clusterbench.kernels.runtime.jit import frozen
 from clusterbench.kernels.spanning_trees.mst import reachability_tree
@@ -158,7 +158,7 @@ def _cluster(
     shares = copies[sample] / copies.sum()
     to_beat = _neighbour_likelihood(core[sample], core_rank, shares, whitened.spreads)
     for mixture, likelihood in mixtures:
-        labels = expect(mixture, whitened.rows).labels
+        labels = likeliest(mixture, whitened.rows)
         agreement = adjusted_rand(cross(group(pieces), group(labels)))
         worse_fit = np.exp((to_beat - likelihood) / len(whitened.spreads))
         cut = normalised_cut(graph, labels, k, typical_link)

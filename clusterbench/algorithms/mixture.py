@@ -37,7 +37,7 @@ def fit_mixture(rows: np.ndarray, start: np.ndarray, k: int) -> tuple[Gaussians,
     """Run EM on whitened `rows`, from the labels in `start`. Also gives the mean log density."""
     moments, before = moments_by_label(frozen(rows), frozen(start, np.int32), k), -np.inf
     for _ in range(MAX_ITERATIONS):
-        _, likelihood, moments = expect(maximise(moments), rows)
+        likelihood, moments = expect(maximise(moments), rows)
         if likelihood - before < TOLERANCE:
             break
         before = likelihood

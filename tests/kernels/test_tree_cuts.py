@@ -10,7 +10,7 @@ from scipy.stats import multivariate_normal
 from sklearn.metrics import adjusted_rand_score
 
 from clusterbench.algorithms.mixture import maximise
-from clusterbench.kernels.distances.gaussians import expect, moments_by_label
+from clusterbench.kernels.distances.gaussians import expect, likeliest, moments_by_label
 from clusterbench.kernels.distances.nearest_row import nearest_rows
 from clusterbench.kernels.spanning_trees.mst import reachability_tree
 from clusterbench.kernels.spanning_trees.neighbour_graph import mutual_graph, normalised_cut
@@ -75,7 +75,8 @@ def test_the_expectation_step_equals_scipys_densities(n, features, k):
     start = (np.arange(n) % k).astype(np.int32)
     X = rng.normal(size=(n, features)) * (1 + start[:, None]) + 2 * start[:, None]
     rows = np.c_[np.ones(n), X]
-    found = expect(maximise(moments_by_label(rows, start, k)), rows)
+    mixture = maximise(moments_by_label(rows, start, k))
+    likelihood, found = expect(mixture, rows)
 
     groups, prior = [X[start == c] for c in range(k)], features**2 / 8
     scatters = [len(its) * np.cov(its.T, ddof=0) for its in groups]
@@ -89,10 +90,10 @@ def test_the_expectation_step_equals_scipys_densities(n, features, k):
         ]
     )
     shares = np.exp(densities - logsumexp(densities, axis=0))
-    assert_array_equal(found.labels, densities.argmax(axis=0))
-    assert found.log_likelihood == pytest.approx(logsumexp(densities, axis=0).mean(), abs=1e-3)
+    assert_array_equal(likeliest(mixture, rows), densities.argmax(axis=0))
+    assert likelihood == pytest.approx(logsumexp(densities, axis=0).mean(), abs=1e-3)
     moments = np.einsum("cn,ni,nj->cij", shares, rows, rows)
-    assert_allclose(found.moments, moments, atol=1e-3 * moments.max())
+    assert_allclose(found, moments, atol=1e-3 * moments.max())
 
 
 @pytest.mark.parametrize("features", [2, 40])

@@ -1,6 +1,6 @@
-"""The expectation step of a Gaussian mixture."""
+"""The densities of a Gaussian mixture. Every row is (1, x): a point with a 1 before it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from clusterbench.kernels.runtime.simd import (
     multiply_add,
     splat,
     store,
+    where_less,
 )
 from clusterbench.kernels.runtime.threads import map_ranges
 
@@ -30,25 +31,23 @@ class Gaussians(NamedTuple):
     """Lower triangular, with a first row that is not used."""
 
 
-class Expectation(NamedTuple):
-    labels: np.ndarray
-    log_likelihood: float
-    """For each row, on average."""
-    moments: np.ndarray
-    """For each component, the sum of (1, x)(1, x)ᵀ times its share of x."""
-
-
-def expect(gaussians: Gaussians, rows: np.ndarray) -> Expectation:
-    """Each of the `rows` is (1, x)."""
+def expect(gaussians: Gaussians, rows: np.ndarray) -> tuple[float, np.ndarray]:
+    """The mean log density, and each component's sum of (1, x)(1, x)ᵀ times its share of x."""
     gaussians, rows = Gaussians(*map(frozen, gaussians)), frozen(rows)
-    labels = np.empty(len(rows), np.int32)
-    parts = map_ranges(
-        lambda start, stop: _expect(gaussians, rows[start:stop], labels[start:stop]),
-        len(rows),
-        max(1024, len(rows) // 32),
-    )
+    parts = map_ranges(lambda at, stop: _expect(gaussians, rows[at:stop]), len(rows), _step(rows))
     likelihoods, moments = zip(*parts, strict=True)
-    return Expectation(labels, sum(likelihoods) / len(rows), np.sum(moments, axis=0))
+    return sum(likelihoods) / len(rows), np.sum(moments, axis=0)
+
+
+def likeliest(gaussians: Gaussians, rows: np.ndarray) -> np.ndarray:
+    """Each row's likeliest component."""
+    gaussians, rows = Gaussians(*map(frozen, gaussians)), frozen(rows)
+    parts = map_ranges(lambda at, stop: _label(gaussians, rows[at:stop]), len(rows), _step(rows))
+    return np.concatenate(parts)
+
+
+def _step(rows: np.ndarray) -> int:
+    return max(1024, len(rows) // 32)
 
 
 @jit
@@ -61,7 +60,18 @@ def moments_by_label(rows: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray
 
 
 @jit
-def _expect(gaussians: Gaussians, rows: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
+def _label(gaussians: Gaussians, rows: np.ndarray) -> np.ndarray:
+    block, names = np.empty(rows.shape[1] * LANES), np.empty(LANES, np.uint32)
+    densities, labels = np.empty((len(gaussians.peak), LANES)), np.empty(len(rows) + LANES)
+    for start in range(0, len(rows), LANES):
+        name_rows(names, start, len(rows))
+        fill_block(block, rows, names)
+        store(labels, start, _log_densities(gaussians, block, densities)[1])
+    return labels[: len(rows)].astype(np.int32)
+
+
+@jit
+def _expect(gaussians: Gaussians, rows: np.ndarray) -> tuple[float, np.ndarray]:
     k, width = len(gaussians.peak), rows.shape[1]
     moments, likelihood = np.zeros((k, width, width)), 0.0
     block, names = np.empty(width * LANES), np.empty(LANES, np.uint32)
@@ -71,15 +81,13 @@ def _expect(gaussians: Gaussians, rows: np.ndarray, labels: np.ndarray) -> tuple
         count = min(LANES, len(rows) - start)
         name_rows(names, start, len(rows))
         fill_block(block, rows, names)
-        _log_densities(gaussians, block, densities, best)
+        store(best, 0, _log_densities(gaussians, block, densities)[0])
         total[:], least = 0, load(best, 0) - splat(_NEGLIGIBLE)
         for component in range(k):
             lanes = lanes_less(least, load(densities, component * LANES)) & (2**count - 1)
             sharing[component] = lanes
             while lanes:
                 lane, lanes = lowest_lane(lanes), lanes & (lanes - 1)
-                if densities[component, lane] == best[lane]:
-                    labels[start + lane] = component
                 densities[component, lane] = np.exp(densities[component, lane] - best[lane])
                 total[lane] += densities[component, lane]
         for component in range(k):
@@ -94,10 +102,9 @@ def _expect(gaussians: Gaussians, rows: np.ndarray, labels: np.ndarray) -> tuple
 
 
 @helper
-def _log_densities(
-    gaussians: Gaussians, block: np.ndarray, densities: np.ndarray, best: np.ndarray
-) -> None:
-    highest = splat(-np.inf)
+def _log_densities(gaussians: Gaussians, block: np.ndarray, densities: np.ndarray) -> Any:
+    """Fill in `densities`. Return each lane's highest, and its component."""
+    highest, label = splat(-np.inf), splat(0.0)
     for component, whitening in enumerate(gaussians.whitening):
         squared = splat(0.0)
         for axis in range(1, len(whitening)):
@@ -108,8 +115,9 @@ def _log_densities(
             squared = multiply_add(along, along, squared)
         density = multiply_add(squared, splat(-0.5), splat(gaussians.peak[component]))
         store(densities, component * LANES, density)
+        label = where_less(highest, density, splat(np.float64(component)), label)
         highest = maximum(highest, density)
-    store(best, 0, highest)
+    return highest, label
 
 
 @helper

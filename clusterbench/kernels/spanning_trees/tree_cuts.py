@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from clusterbench.kernels.runtime.jit import jit
+from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.spanning_trees.edges import Edges
 from clusterbench.kernels.spanning_trees.neighbour_graph import Graph
 
@@ -41,7 +41,7 @@ def cut_tree(edges: Edges, strengths: np.ndarray, graph: Graph, k: int) -> np.nd
         cut, node = _weakest_edge(tree, nodes, sums)
         heapq.heappush(pieces, (cut, node, nodes, links))
 
-    add(np.arange(n, dtype=np.int32), np.arange(len(graph.one), dtype=np.int32))
+    add(np.arange(n, dtype=np.int32), np.arange(len(graph.one), dtype=np.uint32))
     while len(pieces) < k:
         _, node, nodes, links = heapq.heappop(pieces)
         start, stop = np.searchsorted(nodes, np.array([node, tree.end[node]], np.int32))
@@ -79,19 +79,17 @@ def _part_links(tree: _Tree, links: np.ndarray, node: int) -> tuple[np.ndarray, 
     below, above, n_below, n_above = np.empty_like(links), links, 0, 0
     end = tree.end[node]
     for link in links:
-        ends_below = (node <= tree.links[link, 0] < end) + (node <= tree.links[link, 1] < end)
-        if ends_below == 2:
-            below[n_below] = link
-            n_below += 1
-        elif ends_below == 0:
-            above[n_above] = link
-            n_above += 1
-        else:
+        one, other = tree.links[link, 0], tree.links[link, 1]
+        ends_below = ((node <= one) & (one < end)) + ((node <= other) & (other < end))
+        below[n_below] = above[n_above] = link
+        n_below += ends_below == 2
+        n_above += ends_below == 0
+        if ends_below == 1:
             _add_flow(tree, link, -1.0)
     return below[:n_below].copy(), above[:n_above]
 
 
-@jit
+@helper
 def _add_flow(tree: _Tree, link: int, sign: float) -> None:
     strength = sign * tree.link_strength[link]
     tree.flow[tree.links[link, 0]] += strength
