@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from clusterbench.datasets.userfile import UserFile, place_of, write_clusters
@@ -16,12 +15,15 @@ from clusterbench.metrics import Clustering
 from clusterbench.segments.borders import check_can_save
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 from clusterbench.segments.destinations import check_destinations, output_path
-from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
+from clusterbench.segments.method import describe_method, fit_once, fit_segments, load_algorithm
 from clusterbench.segments.options import ClusterOptions, Data, source_of
 from clusterbench.segments.plot import draw_segments
 from clusterbench.segments.preparation import Preparation, prepare_table
+from clusterbench.segments.profile_tables import sheet_rows
 from clusterbench.segments.rows import label_every_row
 from clusterbench.segments.segments import Segments
+from clusterbench.segments.separation import measure_separation
+from clusterbench.segments.stability import measure_stability
 from clusterbench.tableio.write import check_output
 
 
@@ -33,12 +35,12 @@ def cluster(data: Data, k: int | Literal["auto"] = "auto", **keywords: Any) -> S
     - the columns: label, drop, columns, categories, as_category
     - their preparation: missing, scale, compress, cap
     - the method: max_k, algorithm, effort, seed
-    - the outputs: out, plot, save, overwrite
+    - the outputs: out, plot, report, save, overwrite
     - a file's layout: header, separator, decimal, encoding, sheet
     """
     options, source = ClusterOptions.from_keywords(k=k, **keywords), source_of(data)
     out, plot, save, overwrite = options.out, options.plot, options.save, options.overwrite
-    check_destinations(source, overwrite, out=out, plot=plot, save=save)
+    check_destinations(source, overwrite, out=out, plot=plot, report=options.report, save=save)
     method = load_algorithm(options.algorithm, options.effort)
 
     preparation = prepare_table(source, options)
@@ -53,10 +55,14 @@ def cluster(data: Data, k: int | Literal["auto"] = "auto", **keywords: Any) -> S
         segments.save(save, overwrite)
     if out:
         with output_path(out, overwrite) as scratch:
-            write_clusters(preparation.user_file, segments.clustering.labels, scratch)
+            profiles = sheet_rows(segments.portrait) if out.suffix.lower() == ".xlsx" else []
+            write_clusters(preparation.user_file, segments.clustering.labels, scratch, profiles)
     if plot:
         with output_path(plot, overwrite) as scratch:
             draw_segments(scratch, segments)
+    if options.report:
+        with output_path(options.report, overwrite) as scratch:
+            _write_report(scratch, segments, options.seed)
     return segments
 
 
@@ -72,28 +78,15 @@ def _find_segments(
         choice = choose_k(prepared, options.max_k or DEFAULT_MAX_K, options.seed)
         k = choice.chosen.k
     numbers, warnings = fit_segments(method, prepared, k, options.seed, options.scale == "auto")
-    values, names = _in_own_units(user_file)
-    clustering = Clustering(values, numbers, user_file.dataset.classes)
+    clustering = Clustering(prepared.points, numbers, user_file.dataset.classes)
 
     description = describe_method(method, k, options.seed, int(numbers.max()))
     notes = [*preparation.notes, description, *warnings]
     if clustering.n_noise:
         notes.append(f"Noise, which is in no cluster: {count(clustering.n_noise, 'row')}.")
     labels = label_every_row(source, user_file, numbers)
-    columns, features = (_own_names(source, user_file, each) for each in (user_file.used, names))
-    return Segments(labels, columns, notes, clustering, choice, preparation, features, method)
-
-
-def _in_own_units(user_file: UserFile) -> tuple[np.ndarray, list[str]]:
-    """The numbers, then a column of 0 and 1 for each category's commonest values."""
-    data = user_file.dataset
-    flags = {
-        f"{name}: {value}": cells == value
-        for name, cells in user_file.categories.items()
-        for value in cells.value_counts().nlargest(5).index
-    }
-    values = np.column_stack([data.features, *flags.values()]) if flags else data.features
-    return values, [*data.feature_names, *flags]
+    columns = _own_names(source, user_file, user_file.used)
+    return Segments(labels, columns, notes, clustering, choice, preparation, method)
 
 
 def _own_names(
@@ -102,3 +95,18 @@ def _own_names(
     """A DataFrame's own column names, which the reader turned into text."""
     own = dict(zip(user_file.table.names, getattr(source, "columns", []), strict=False))
     return [own.get(name, name) for name in names]
+
+
+def _write_report(path: Path, segments: Segments, seed: int) -> None:
+    from clusterbench.segments.page import write_report  # matplotlib is slow to import.
+
+    preparation, numbers = segments.preparation, segments.clustering.labels
+    separation = measure_separation(preparation.prepared, numbers)
+    stability = measure_stability(
+        preparation.prepared,
+        numbers,
+        lambda x: fit_once(segments.algorithm, x, segments.k, seed)[0],
+    )
+    write_report(
+        path, preparation, segments.portrait, segments.notes, segments.choice, separation, stability
+    )

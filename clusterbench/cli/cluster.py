@@ -30,6 +30,7 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 )
 @table_options.out
 @click.option("--plot", type=FILE, metavar="FILE.png", help="Draw the clusters.")
+@click.option("--report", type=FILE, metavar="FILE.html", help="Write a page that explains them.")
 @click.option("--save", type=FILE, metavar="MODEL.json", help="Save the segments, for `assign`.")
 @table_options.overwrite
 @click.option(
@@ -109,18 +110,20 @@ def cluster(file: Path, **options: Any) -> None:
     with with_flags():
         segments = clusterbench.cluster(file, **options)
     _print_segments(segments)
-    say_what_was_written(segments.labels.name, options["out"], options["plot"], options["save"])
+    say_what_was_written(
+        segments.labels.name, *(options[name] for name in ("out", "plot", "report", "save"))
+    )
 
 
 def _print_segments(segments: "Segments") -> None:
     from clusterbench.report.formats.terminal import print_table
     from clusterbench.segments.describe_choice import choice_table, verdict
-    from clusterbench.segments.describe_clusters import profile_tables
+    from clusterbench.segments.profile_tables import terminal_tables
 
     print_notes([*segments.notes, ""])
     if segments.choice:
         print_table(choice_table(segments.choice, len(segments.clustering.labels)))
-    for table in profile_tables(segments.clustering, segments.features):
+    for table in terminal_tables(segments.portrait):
         print_table(table)
     if segments.choice:
         print_notes(verdict(segments.choice))

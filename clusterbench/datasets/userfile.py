@@ -1,5 +1,6 @@
 """From a user's file to a data set, with an account of all that was left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,11 +91,13 @@ def read_file(
     )
 
 
-def write_clusters(user_file: UserFile, labels: np.ndarray, out: Path) -> str:
+def write_clusters(
+    user_file: UserFile, labels: np.ndarray, out: Path, profiles: Sequence[Sequence[object]] = ()
+) -> str:
     """`labels` has an entry for each row of the data set, -1 for none. Return the column's name."""
     name = user_file.table.free_name("cluster")
     every_row = np.full(len(user_file.clustered), -1, np.int64)
     every_row[user_file.clustered] = labels
     clusters = pa.chunked_array([pa.array(every_row, mask=every_row < 0)])
-    write_table(user_file.table, name, clusters, out)
+    write_table(user_file.table, name, clusters, out, profiles)
     return name

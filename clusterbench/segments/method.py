@@ -19,9 +19,9 @@ from clusterbench.experiment.fit import OK, Fit
 from clusterbench.experiment.resolve import resolve_one
 from clusterbench.messages import count
 from clusterbench.metrics.clustering import NOISE
+from clusterbench.metrics.contingency import group
 from clusterbench.segments.order import fixed_order, reordered
 from clusterbench.segments.prepared import Prepared
-from clusterbench.segments.profiles import number_by_size
 
 
 def load_algorithm(name: str, effort: str | None) -> Algorithm:
@@ -58,6 +58,20 @@ def fit_segments(
     numbers = np.empty(len(rows), int)
     numbers[rows] = number_by_size(labels)
     return numbers, warnings
+
+
+def number_by_size(labels: np.ndarray) -> np.ndarray:
+    """Number the clusters from 1, largest first, and equal ones by their first rows.
+
+    Noise keeps its label.
+    """
+    in_cluster = labels != NOISE
+    codes, sizes = group(labels[in_cluster])
+    first_rows = np.full(len(sizes), len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    numbers = np.full(len(labels), NOISE)
+    numbers[in_cluster] = 1 + np.argsort(np.lexsort((first_rows, -sizes)))[codes]
+    return numbers
 
 
 def fit_once(

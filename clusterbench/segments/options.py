@@ -61,6 +61,7 @@ class ClusterOptions(_WriteOptions, PrepareOptions):
     effort: Literal["fast", "thorough"] | None = None
     seed: int = Field(default=0, ge=0)
     plot: Path | None = None
+    report: Path | None = None
     save: Path | None = None
 
     @field_validator("k", mode="plain")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clusterbench.segments.describe_clusters import headings
+from clusterbench.segments.descriptions import heading
 from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.segments import Segments
 from clusterbench.segments.treatments import SCALING
@@ -27,7 +27,7 @@ def draw_segments(path: Path, segments: Segments) -> None:
         notes.append("Wild cells are drawn at the edge of the others.")
     if segments.clustering.n_noise:
         notes.append("The grey dots are noise.")
-    draw_numbered(path, features, headings(names), numbers, title, notes)
+    draw_numbered(path, features, list(map(heading, names)), numbers, title, notes)
 
 
 def _without_wild_cells(preparation: Preparation) -> np.ndarray:

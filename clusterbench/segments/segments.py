@@ -13,10 +13,11 @@ from clusterbench.messages import listed, one_line
 from clusterbench.metrics import Clustering
 from clusterbench.segments.choose_k import Choice
 from clusterbench.segments.describe_choice import verdict
+from clusterbench.segments.descriptions import describe
 from clusterbench.segments.model import Model, build_model
 from clusterbench.segments.options import Data
 from clusterbench.segments.preparation import Preparation
-from clusterbench.segments.profiles import profile_clusters
+from clusterbench.segments.profile import Profile, profile_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,10 @@ class Segments:
     notes: list[str]
     """What was left out and why, the scaling and the method, in sentences."""
     clustering: Clustering
-    """The rows that were clustered, in their own units."""
+    """The rows that were clustered, as prepared."""
     choice: Choice | None
     """The search for k, if there was one."""
     preparation: Preparation
-    features: list[Hashable]
-    """The names of `clustering`'s features: the numbers, then the categories' values."""
     algorithm: Algorithm
 
     @property
@@ -48,10 +47,19 @@ class Segments:
         return pd.Series(self.clustering.kept.sizes, self._numbers, name="rows")
 
     @cached_property
+    def portrait(self) -> Profile:
+        """All that is known of each cluster, from which the tables and the report are made."""
+        return profile_of(self.preparation, self.clustering.labels)
+
+    @cached_property
     def profile(self) -> pd.DataFrame:
-        """Each cluster's mean in each of the `columns`, in the table's own units."""
-        means = profile_clusters(self.clustering).means[: self.k]
-        return pd.DataFrame(means, self._numbers, self.features)
+        """Medians in the table's own units, and shares; also of columns not clustered on."""
+        own_names = dict(zip(self.preparation.user_file.used, self.columns, strict=True))
+        return self.portrait.to_frame().rename(columns=own_names)
+
+    @property
+    def descriptions(self) -> pd.Series:
+        return pd.Series(describe(self.portrait)[: self.k], self._numbers, name="description")
 
     @cached_property
     def model(self) -> Model:

@@ -55,8 +55,16 @@ def test_accounts_for_the_columns_and_gives_profiles_in_their_own_units(shop):
         "Accuracy 1.0000, ARI 1.0000",
     ]:
         assert line in printed
-    assert re.search(r"1 +3 +60.0% +NA \(100.0%\) +low \w+, low \w+", printed)
-    assert re.search(r"1 +21.00 +110.0\n +2 +61.00 +905.2\n", printed)
+    assert re.search(r"1 +3 +60.0% +0% +low age \(median 21\), low spend \(110", printed)
+    assert re.search(r"age +21 +61 +22\n", printed) and "kind=b" in printed
+
+
+def test_writes_a_report_and_a_workbook_that_can_be_clustered_again(project, shop):
+    shop("-k", 2, "--report", "shop.html", "-o", "out.xlsx")
+    assert "<h1>2 clusters in shop.csv</h1>" in project.read("shop.html")
+    profiles = pd.read_excel("out.xlsx", "Cluster profiles", engine="calamine")
+    assert profiles["age (median)"].tolist() == [21, 61, 22]
+    assert "out.xlsx: 5 rows and 2 columns" in project("cluster", "out.xlsx", "-k", 2).stdout
 
 
 def test_says_what_the_options_left_out(shop):
