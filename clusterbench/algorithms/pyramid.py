@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 
 from clusterbench.algorithms.base import Clusterer
+from clusterbench.algorithms.size_limits import check_tree_size
 from clusterbench.algorithms.validation import check_choice, check_n_clusters, check_points
-from clusterbench.errors import InputError
 from clusterbench.kernels.arrays.sorting import argsort_by_two
 from clusterbench.kernels.runtime.jit import helper, jit
 from clusterbench.kernels.spanning_trees.contraction import (
@@ -19,9 +19,6 @@ from clusterbench.kernels.spanning_trees.edges import NONE
 from clusterbench.kernels.spanning_trees.incremental_mst import MergingTree
 
 MERGE_RULES = ("nearest", "fallback")
-# With more features than this a kd-tree may prune nothing, and time grows as rows² × features.
-FEW_FEATURES = 12
-MAX_ROWS_SQUARED_TIMES_FEATURES = 4 * 10**12
 
 
 class GraphPyramid(Clusterer):
@@ -65,7 +62,7 @@ class GraphPyramid(Clusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self.check_params()
         positions = check_points(self, X)
-        _check_size(*positions.shape)
+        check_tree_size(len(positions), positions.shape[1], "the graph pyramid")
         k = check_n_clusters(self.n_clusters, positions)
 
         masses = np.ones(len(positions))
@@ -127,13 +124,3 @@ def _give_back(taken_by: np.ndarray, node: int, count: int) -> None:
         if count and taken_by[partner] == node and partner != node:
             taken_by[partner] = NONE
             count -= 1
-
-
-def _check_size(rows: int, features: int) -> None:
-    most_rows = int((MAX_ROWS_SQUARED_TIMES_FEATURES / features) ** 0.5)
-    if features > FEW_FEATURES and rows > most_rows:
-        raise InputError(
-            f"the graph pyramid takes at most {most_rows:,} rows of {features:,} features, not "
-            f"{rows:,}, as it must compare every pair of them; cluster a sample, or reduce the "
-            f"data to {FEW_FEATURES} features or fewer"
-        )

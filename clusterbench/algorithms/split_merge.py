@@ -9,7 +9,7 @@ import numpy as np
 from clusterbench.algorithms.base import CentreClusterer
 from clusterbench.algorithms.coreset import coreset
 from clusterbench.algorithms.split_merge_genetic import genetic_search
-from clusterbench.algorithms.split_merge_search import FAST, NEGLIGIBLE, polish, search
+from clusterbench.algorithms.split_merge_search import NEGLIGIBLE, polish, search
 from clusterbench.algorithms.validation import (
     check_choice,
     check_n_clusters,
@@ -20,6 +20,8 @@ from clusterbench.algorithms.validation import (
 from clusterbench.kernels.kmeans.lloyd import KMeansResult, lloyd
 
 EFFORTS = ("fast", "thorough")
+# A table of more than twice the larger of these is searched on a sample of that size.
+SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER = 2**14, 128
 # The thorough search takes a sample this many times as large as the fast one.
 THOROUGH_SAMPLE = 4
 
@@ -94,8 +96,8 @@ class SplitMergeKMeans(CentreClusterer):
         weights = check_weights(sample_weight, points)
         k = check_n_clusters(self.n_clusters, points, weights)
         rng = random_generator(self.random_state)
-        size = max(FAST.sample_rows, FAST.sample_rows_per_cluster * k)
-        best = _solve(partial(search, k=k, effort=FAST, rng=rng), points, weights, k, size, rng)
+        size = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * k)
+        best = _solve(partial(search, k=k, rng=rng), points, weights, k, size, rng)
         if self.effort == "thorough" and k > 1 and best.cost > 0:
             breed = partial(genetic_search, start=best.centres, rng=rng)
             bred = _solve(breed, points, weights, k, THOROUGH_SAMPLE * size, rng)

@@ -5,8 +5,6 @@ own. Cycles then gain little at great expense, and Hartigan's transfers gain muc
 is split finely and merged down only once, and the rest of the time goes to transfers.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clusterbench.algorithms.starts import greedy_kmeans_plus_plus, kmeans_plus_plus
@@ -18,20 +16,9 @@ from clusterbench.kernels.kmeans.lloyd import KMeansResult, cheapest_lloyd, lloy
 from clusterbench.kernels.kmeans.split_merge import draw_members, merge_down
 from clusterbench.kernels.runtime.jit import frozen
 
-
-class Effort(NamedTuple):
-    cycles: int
-    failures: int
-    """The search ends after this many cycles without progress."""
-    returns: int
-    """Or once this many have come back to the best cost, if no merging ever ended above it."""
-    sample_rows: int
-    sample_rows_per_cluster: int
-    """A table of more than twice the larger of these is searched on a sample of that size."""
-
-
-FAST = Effort(30, 6, 2, 2**14, 128)
-
+# A search ends after so many cycles, or so many without progress. Or once so many have come back to
+# the best cost, if no merging ever ended above it.
+CYCLES, FAILURES, RETURNS = 30, 6, 2
 # A cycle splits k to one of these powers of clusters. Each failure moves on to the next.
 DEPTHS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
 SWAP_DEPTH = 2
@@ -55,7 +42,7 @@ TORN_ROUNDS, TORN_PROGRESS = 12, 4e-4
 
 
 def search(
-    points: np.ndarray, weights: np.ndarray | None, k: int, effort: Effort, rng: np.random.Generator
+    points: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, int]:
     """The cheapest centres found, and how many cycles were tried."""
 
@@ -66,27 +53,23 @@ def search(
     best = _merged_pieces(points, weights, k, rng) if _is_wide(points, k) else best_of(1)
     if _most_rows_are_torn(points, weights, best.centres):
         return _transfer_torn_rows(points, weights, best), 1
-    best, cycles = improve(points, weights, best, effort, rng)
+    best, cycles = improve(points, weights, best, rng)
     if 1 < k < RESTART_CENTRES / 2:
         restart = best_of(RESTART_CENTRES // k)
         if restart.cost < (1 - PROGRESS) * best.cost:
-            best, more = improve(points, weights, restart, effort, rng)
+            best, more = improve(points, weights, restart, rng)
             cycles += more
     return best.centres, cycles
 
 
 def improve(
-    points: np.ndarray,
-    weights: np.ndarray | None,
-    best: KMeansResult,
-    effort: Effort,
-    rng: np.random.Generator,
+    points: np.ndarray, weights: np.ndarray | None, best: KMeansResult, rng: np.random.Generator
 ) -> tuple[KMeansResult, int]:
     """Cycles of splitting and merging, each kept if it lowers the cost."""
     k = len(best.centres)
     cycles = failures = returns = 0
     rugged = False
-    while k > 1 and best.cost > 0 and cycles < effort.cycles and failures < effort.failures:
+    while k > 1 and best.cost > 0 and cycles < CYCLES and failures < FAILURES:
         depth = round(k ** DEPTHS[failures % len(DEPTHS)])
         centres = move(points, weights, best, depth, rng)
         trial = lloyd(points, centres, weights=weights, max_iter=TRIAL_PASSES)
@@ -97,7 +80,7 @@ def improve(
         failures += gain < PROGRESS
         returns = 0 if gain >= PROGRESS else returns + (gain > -PROGRESS)
         rugged |= gain <= -PROGRESS and depth > SWAP_DEPTH
-        if returns == effort.returns and not rugged:
+        if returns == RETURNS and not rugged:
             break
     return best, cycles
 

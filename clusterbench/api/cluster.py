@@ -15,15 +15,13 @@ from clusterbench.metrics import Clustering
 from clusterbench.segments.borders import check_can_save
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 from clusterbench.segments.destinations import check_destinations, output_path
-from clusterbench.segments.method import describe_method, fit_once, fit_segments, load_algorithm
+from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
 from clusterbench.segments.options import ClusterOptions, Data, source_of
 from clusterbench.segments.plot import draw_segments
 from clusterbench.segments.preparation import Preparation, prepare_table
 from clusterbench.segments.profile_tables import sheet_rows
 from clusterbench.segments.rows import label_every_row
 from clusterbench.segments.segments import Segments
-from clusterbench.segments.separation import measure_separation
-from clusterbench.segments.stability import measure_stability
 from clusterbench.tableio.write import check_output
 
 
@@ -61,8 +59,10 @@ def cluster(data: Data, k: int | Literal["auto"] = "auto", **keywords: Any) -> S
         with output_path(plot, overwrite) as scratch:
             draw_segments(scratch, segments)
     if options.report:
+        from clusterbench.segments.page import write_report  # matplotlib is slow to import.
+
         with output_path(options.report, overwrite) as scratch:
-            _write_report(scratch, segments, options.seed)
+            write_report(scratch, segments)
     return segments
 
 
@@ -86,7 +86,7 @@ def _find_segments(
         notes.append(f"Noise, which is in no cluster: {count(clustering.n_noise, 'row')}.")
     labels = label_every_row(source, user_file, numbers)
     columns = _own_names(source, user_file, user_file.used)
-    return Segments(labels, columns, notes, clustering, choice, preparation, method)
+    return Segments(labels, columns, notes, clustering, choice, preparation, method, options.seed)
 
 
 def _own_names(
@@ -95,18 +95,3 @@ def _own_names(
     """A DataFrame's own column names, which the reader turned into text."""
     own = dict(zip(user_file.table.names, getattr(source, "columns", []), strict=False))
     return [own.get(name, name) for name in names]
-
-
-def _write_report(path: Path, segments: Segments, seed: int) -> None:
-    from clusterbench.segments.page import write_report  # matplotlib is slow to import.
-
-    preparation, numbers = segments.preparation, segments.clustering.labels
-    separation = measure_separation(preparation.prepared, numbers)
-    stability = measure_stability(
-        preparation.prepared,
-        numbers,
-        lambda x: fit_once(segments.algorithm, x, segments.k, seed)[0],
-    )
-    write_report(
-        path, preparation, segments.portrait, segments.notes, segments.choice, separation, stability
-    )

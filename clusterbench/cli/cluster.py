@@ -24,7 +24,8 @@ def _number_or_auto(ctx: click.Context, parameter: click.Parameter, value: str) 
 @click.option(
     "-k",
     metavar="N|auto",
-    required=True,
+    default="auto",
+    show_default=True,
     callback=_number_or_auto,
     help="The number of clusters, or auto to have it chosen.",
 )
@@ -101,7 +102,7 @@ def cluster(file: Path, **options: Any) -> None:
 
     \b
     Examples:
-      clusterbench cluster shop.xlsx -k auto -o clustered.xlsx --plot shop.png
+      clusterbench cluster shop.xlsx -k auto -o clustered.xlsx --report shop.html
       clusterbench cluster shop.csv -k 4 --drop region --missing impute -o out.csv
       clusterbench cluster iris.csv -k 3 --label species --algorithm ward
     """
@@ -117,7 +118,7 @@ def cluster(file: Path, **options: Any) -> None:
 
 def _print_segments(segments: "Segments") -> None:
     from clusterbench.report.formats.terminal import print_table
-    from clusterbench.segments.describe_choice import choice_table, verdict
+    from clusterbench.segments.describe_choice import choice_table
     from clusterbench.segments.profile_tables import terminal_tables
 
     print_notes([*segments.notes, ""])
@@ -126,4 +127,4 @@ def _print_segments(segments: "Segments") -> None:
     for table in terminal_tables(segments.portrait):
         print_table(table)
     if segments.choice:
-        print_notes(verdict(segments.choice))
+        print_notes(segments.verdict)

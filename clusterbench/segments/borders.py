@@ -11,6 +11,7 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.experiment.code.interface import callable_in
 from clusterbench.experiment.code.packages import OURS
 from clusterbench.kernels.distances.nearest import nearest_two
+from clusterbench.kernels.distances.nearest_row import nearest_rows
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.metrics.geometry import blocks
 from clusterbench.segments.model_file import ModelFile, Segment, StoredRows
@@ -69,7 +70,7 @@ def segments_of(points: np.ndarray, model: ModelFile) -> tuple[np.ndarray, np.nd
     centres = np.array([segment.centre for segment in model.segments])
     stored, own = np.array(model.rows.points), np.array(model.rows.segments)
     if model.nearest == "row":
-        numbers = own[_nearest_rows(points, stored)]
+        numbers = own[nearest_rows(points, stored)]
     else:
         numbers = nearest_two(points, centres).first.astype(int) + 1
         if len(own):
@@ -100,15 +101,3 @@ def _copies(points: np.ndarray, stored: np.ndarray) -> tuple[np.ndarray, np.ndar
     """Whether each point is among those stored, and which it is."""
     distances, found = KDTree(stored).query(points, p=np.inf, distance_upper_bound=1e-300)
     return distances == 0, found
-
-
-def _nearest_rows(points: np.ndarray, stored: np.ndarray) -> np.ndarray:
-    from sklearn.neighbors import NearestNeighbors
-
-    # With many features it expands the squares, which loses digits far from the origin.
-    origin = np.median(stored, axis=0)
-    search = NearestNeighbors(n_neighbors=1).fit(stored - origin)
-    is_copy, found = _copies(points, stored)
-    if not is_copy.all():
-        found[~is_copy] = search.kneighbors(points[~is_copy] - origin, return_distance=False)[:, 0]
-    return found

@@ -39,17 +39,6 @@ def stability_text(value: float) -> str:
     return f"{math.floor(value * 100 + 1e-9) / 100:.2f}"
 
 
-def verdict(choice: Choice) -> list[str]:
-    """Why this k, which others come close, and what kind of clusters the search found."""
-    lines = [*describe_choice(choice), _kind(choice.chosen.separation)]
-    if (stability := choice.chosen.stability) and stability.weakest < STABLE:
-        lines.append(
-            "Not every cluster is found again reliably in resampled rows: the weakest has a "
-            f"stability of {stability_text(stability.weakest)}, where {STABLE} counts as stable."
-        )
-    return lines
-
-
 def describe_choice(choice: Choice) -> list[str]:
     k, top = choice.chosen.k, choice.largest.k
     few = min(top, MOST_SLICES)

@@ -1,6 +1,8 @@
-"""The algorithm that `cluster` uses: loaded like a config's, and fitted once."""
+"""The algorithm that `cluster` uses: loaded like a config's, and fitted."""
 
-from contextlib import closing
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,9 @@ from clusterbench.metrics.clustering import NOISE
 from clusterbench.metrics.contingency import group
 from clusterbench.segments.order import fixed_order, reordered
 from clusterbench.segments.prepared import Prepared
+
+Fitter = Callable[[np.ndarray], tuple[np.ndarray, list[str]]]
+"""From points to their labels, and the warnings that the fit gave."""
 
 
 def load_algorithm(name: str, effort: str | None) -> Algorithm:
@@ -49,15 +54,17 @@ def fit_segments(
     With `reorder`, the order of the table's rows and columns has no effect.
     """
     points = prepared.points
-    if not reorder:
-        labels, warnings = fit_once(algorithm, points, k, seed)
-        return number_by_size(labels), warnings
-    names = [c.name for c in prepared.columns for _ in range(c.features.start, c.features.stop)]
-    rows, features = fixed_order(points, names)
-    labels, warnings = fit_once(algorithm, reordered(points, rows, features), k, seed)
-    numbers = np.empty(len(rows), int)
+    rows: np.ndarray | slice = slice(None)
+    if reorder:
+        rows, features = fixed_order(points, prepared.feature_names)
+        points = reordered(points, rows, features)
+    with fitter(algorithm, k, seed) as fit:
+        labels, warnings = fit(points)
+    if (labels == NOISE).all():
+        raise InputError(f"{algorithm.name} found no cluster: it labelled every row as noise")
+    numbers = np.empty(len(points), int)
     numbers[rows] = number_by_size(labels)
-    return numbers, warnings
+    return numbers, [f"{algorithm.name} warned: {text}" for text in warnings]
 
 
 def number_by_size(labels: np.ndarray) -> np.ndarray:
@@ -74,29 +81,29 @@ def number_by_size(labels: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def fit_once(
-    algorithm: Algorithm, points: np.ndarray, k: int | None, seed: int
-) -> tuple[np.ndarray, list[str]]:
-    """The labels, and the warnings that the fit gave.
-
-    Only our own classes run in this process. Any other may crash, print or return bad labels.
-    """
+@contextmanager
+def fitter(algorithm: Algorithm, k: int | None, seed: int) -> Iterator[Fitter]:
+    """Only our own classes run in this process. Any other may crash, print or return bad labels."""
     code, arguments = algorithm.code, algorithm.arguments(k, seed)
     if code.package == OURS:
-        return callable_in(code.module, code.class_name)(**arguments).fit_predict(points), []
+        estimator = callable_in(code.module, code.class_name)
+        yield lambda points: (estimator(**arguments).fit_predict(points), [])
+        return
 
+    names = map(str, itertools.count())  # A worker keeps the data that it was sent, by name.
     global_seed = seed % 2**32  # NumPy's global generator takes no more.
-    fit = Fit("fit", "points", code.digest, arguments, k, global_seed, "", is_measured=False)
-    inputs = {fit.data: points, fit.code: code}
-    with closing(LocalExecutor(jobs=1)) as executor:
+
+    def fit_in_worker(points: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        fit = Fit("", next(names), code.digest, arguments, k, global_seed, "", is_measured=False)
+        inputs = {fit.data: points, fit.code: code}
         executor.prepare(inputs, timeout=None)
         [(_, outcome)] = next(execute([fit], inputs, executor))
-    if outcome.status != OK:
-        raise InputError(f"{algorithm.name} failed: {outcome.message}")
-    labels = np.asarray(outcome.labels)
-    if (labels == NOISE).all():
-        raise InputError(f"{algorithm.name} found no cluster: it labelled every row as noise")
-    return labels, [f"{algorithm.name} warned: {text}" for text in outcome.warnings.values()]
+        if outcome.status != OK:
+            raise InputError(f"{algorithm.name} failed: {outcome.message}")
+        return np.asarray(outcome.labels), list(outcome.warnings.values())
+
+    with closing(LocalExecutor(jobs=1)) as executor:
+        yield fit_in_worker
 
 
 def describe_method(algorithm: Algorithm, k: int | None, seed: int, n_found: int) -> str:

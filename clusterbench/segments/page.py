@@ -40,6 +40,7 @@ from clusterbench.segments.profile_tables import (
     sizes_table,
     typical_tables,
 )
+from clusterbench.segments.segments import Segments
 from clusterbench.segments.separation import Separation
 from clusterbench.segments.stability import Stability
 
@@ -68,16 +69,9 @@ class _Album:
         return Picture(path, caption, notes)
 
 
-def write_report(
-    path: Path,
-    preparation: Preparation,
-    profile: Profile,
-    notes: Sequence[str],
-    choice: Choice | None,
-    separation: Separation | None,
-    stability: Stability | None,
-) -> None:
-    """`notes` are those of the command: on the table, its preparation and the method."""
+def write_report(path: Path, segments: Segments) -> None:
+    preparation, profile, choice = segments.preparation, segments.portrait, segments.choice
+    separation, stability = segments.separation, segments.resampling
     user_file, n_rows = preparation.user_file, len(profile.rows)
     rows = count(user_file.n_rows, "row")
     rows = rows if n_rows == user_file.n_rows else f"{n_rows:,} of {rows}"
@@ -94,7 +88,7 @@ def write_report(
             "Map": _map(profile, drawn, album),
             "Choice of k": _choice(profile, choice, separation),
             "Stability": _stability(profile, stability, drawn.colours, album),
-            "Data": _data(preparation, notes),
+            "Data": _data(preparation, segments.notes),
         }
         page = render(
             "segments.html",

@@ -17,7 +17,7 @@ def draw_segments(path: Path, segments: Segments) -> None:
     data, points = preparation.user_file.dataset, preparation.prepared.points
     needs_no_projection = len(segments.columns) <= 2 and not preparation.recipe.categories
     features = _without_wild_cells(preparation) if needs_no_projection else points
-    names = [c.name for c in preparation.prepared.columns for _ in points[0, c.features]]
+    names = list(map(heading, preparation.prepared.feature_names))
     numbers = np.maximum(segments.clustering.labels, 0)  # The plot takes 0 for noise.
     title = f"{data.source}: {method.name}, k = {segments.k}"
     scale = preparation.recipe.scale
@@ -27,7 +27,7 @@ def draw_segments(path: Path, segments: Segments) -> None:
         notes.append("Wild cells are drawn at the edge of the others.")
     if segments.clustering.n_noise:
         notes.append("The grey dots are noise.")
-    draw_numbered(path, features, list(map(heading, names)), numbers, title, notes)
+    draw_numbered(path, features, names, numbers, title, notes)
 
 
 def _without_wild_cells(preparation: Preparation) -> np.ndarray:

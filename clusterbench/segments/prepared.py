@@ -18,3 +18,8 @@ class Prepared:
     points: np.ndarray
     """Rows × features: finite, float64 and C-ordered."""
     columns: list[PreparedColumn]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The name of each feature's column."""
+        return [column.name for column in self.columns for _ in self.points[0, column.features]]

@@ -30,12 +30,11 @@ class Sample:
 def draw_sample(prepared: Prepared, k: int) -> Sample:
     """Enough rows for up to k clusters."""
     points, width = prepared.points, prepared.points.shape[1]
-    names, columns = [""] * width, np.arange(width)
+    columns = np.arange(width)
     for column in prepared.columns:
-        names[column.features] = [column.name] * len(columns[column.features])
         if column.is_category:
             columns[column.features] = column.features.start
-    rows, features = fixed_order(points, names)
+    rows, features = fixed_order(points, prepared.feature_names)
     size = min(len(rows), max(min(MOST_ROWS, MOST_CELLS // width), ROWS_PER_CLUSTER * k))
     rows = np.random.default_rng(0).choice(rows, size, replace=False)
     points = reordered(points, rows, features)

@@ -12,12 +12,19 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.messages import listed, one_line
 from clusterbench.metrics import Clustering
 from clusterbench.segments.choose_k import Choice
-from clusterbench.segments.describe_choice import verdict
+from clusterbench.segments.describe_choice import (
+    describe_choice,
+    describe_separation,
+    describe_stability,
+)
 from clusterbench.segments.descriptions import describe
+from clusterbench.segments.method import fitter
 from clusterbench.segments.model import Model, build_model
 from clusterbench.segments.options import Data
 from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.profile import Profile, profile_of
+from clusterbench.segments.separation import Separation, measure_separation
+from clusterbench.segments.stability import Stability, measure_stability
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,7 @@ class Segments:
     """The search for k, if there was one."""
     preparation: Preparation
     algorithm: Algorithm
+    seed: int
 
     @property
     def k(self) -> int:
@@ -62,6 +70,32 @@ class Segments:
         return pd.Series(describe(self.portrait)[: self.k], self._numbers, name="description")
 
     @cached_property
+    def separation(self) -> Separation | None:
+        return measure_separation(self.preparation.prepared, self.clustering.labels)
+
+    @cached_property
+    def resampling(self) -> Stability | None:
+        """The stability of these very clusters, by the algorithm that found them."""
+        prepared, numbers = self.preparation.prepared, self.clustering.labels
+        with fitter(self.algorithm, self.k, self.seed) as fit:
+            return measure_stability(prepared, numbers, lambda points: fit(points)[0])
+
+    @property
+    def stability(self) -> pd.Series:
+        """How well each cluster is found again in resampled rows, from 0 to 1, or NaN."""
+        measured = self.resampling.clusters if self.resampling else {}
+        return pd.Series(measured, self._numbers, float, name="stability")
+
+    @property
+    def verdict(self) -> list[str]:
+        """Why this k, whether the clusters are natural groups, and how stable, in sentences."""
+        return [
+            *(describe_choice(self.choice) if self.choice else []),
+            *describe_separation(self.separation),
+            *describe_stability(self.resampling),
+        ]
+
+    @cached_property
     def model(self) -> Model:
         return build_model(self.preparation, self.algorithm, self.clustering.labels)
 
@@ -79,5 +113,5 @@ class Segments:
 
     def __repr__(self) -> str:
         lines = [f"Segments: k = {self.k}, of sizes {listed(list(map(str, self.sizes)), 10)}."]
-        lines += self.notes + (verdict(self.choice) if self.choice else [])
+        lines += self.notes + (describe_choice(self.choice) if self.choice else [])
         return "\n".join(map(one_line, lines))

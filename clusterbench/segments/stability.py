@@ -11,6 +11,7 @@ import numpy as np
 from scipy.stats.contingency import crosstab
 
 from clusterbench.errors import InputError
+from clusterbench.messages import progress
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.segments.prepared import Prepared
 from clusterbench.segments.sample import MOST_CLUSTERS, ROWS_PER_CLUSTER, draw_sample
@@ -43,25 +44,27 @@ class Stability:
         return min(self.clusters.values())
 
 
-def measure_stability(
-    prepared: Prepared, labels: np.ndarray, fit: Fit, resamples: int = RESAMPLES
-) -> Stability | None:
+def measure_stability(prepared: Prepared, labels: np.ndarray, fit: Fit) -> Stability | None:
     """None for one cluster, for very many, or if the rows are too few for `fit` once halved."""
     k = len(np.unique(labels[labels != NOISE]))
     if not 2 <= k <= MOST_CLUSTERS:
         return None
     sample = draw_sample(prepared, k)
-    return resample(sample.points, labels[sample.rows], k, fit, resamples)
+    with progress("Measuring stability", RESAMPLES) as advance:
+
+        def counted(points: np.ndarray) -> np.ndarray:
+            advance(1)
+            return fit(points)
+
+        return resample(sample.points, labels[sample.rows], k, counted)
 
 
-def resample(
-    points: np.ndarray, labels: np.ndarray, k: int, fit: Fit, resamples: int = RESAMPLES
-) -> Stability | None:
+def resample(points: np.ndarray, labels: np.ndarray, k: int, fit: Fit) -> Stability | None:
     size = min(len(points) // 2, max(MOST_ROWS_IN_RESAMPLE, ROWS_PER_CLUSTER * k // 2))
     rng = np.random.default_rng(0)  # Every k, seed and algorithm is tried on the same resamples.
     found: dict[int, list[float]] = {}
     fitted = 0
-    for _ in range(resamples):
+    for _ in range(RESAMPLES):
         rows = rng.choice(len(points), size, replace=False)
         try:
             again = fit(points[rows])

@@ -7,7 +7,11 @@ from sklearn.metrics import adjusted_rand_score
 from clusterbench import cluster
 from clusterbench.errors import InputError
 from clusterbench.segments.choose_k import choose_k
-from clusterbench.segments.describe_choice import choice_table, verdict
+from clusterbench.segments.describe_choice import (
+    choice_table,
+    describe_choice,
+    describe_separation,
+)
 from clusterbench.segments.options import PrepareOptions
 from clusterbench.segments.preparation import prepare_table
 from clusterbench.segments.sample import MOST_ROWS
@@ -16,6 +20,10 @@ from clusterbench.segments.sample import MOST_ROWS
 def choose(table, scale="auto", max_k=20, seed=0):
     frame = pd.DataFrame(table).add_prefix("x")
     return choose_k(prepare_table(frame, PrepareOptions(scale=scale)).prepared, max_k, seed)
+
+
+def verdict(choice):
+    return describe_choice(choice) + describe_separation(choice.chosen.separation)
 
 
 def outcome(choice):

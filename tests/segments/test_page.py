@@ -1,10 +1,13 @@
 import html
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from clusterbench import cluster
+from clusterbench.metrics import Clustering
 from clusterbench.segments import figures
 from clusterbench.segments.choose_k import choose_k
 from clusterbench.segments.options import PrepareOptions
@@ -20,9 +23,11 @@ from tests.segments.made import profiled, shop
 def report(tmp_path):
     def report(rows, numbers, findings=(None, None, None), **options):
         rows.to_csv(file := tmp_path / "shop.csv", index=False)
-        preparation = prepare_table(file, PrepareOptions(**options))
-        profile = profile_of(preparation, np.asarray(numbers))
-        write_report(tmp_path / "report.html", preparation, profile, preparation.notes, *findings)
+        found = cluster(file, k=1, **options)
+        clustering = Clustering(found.preparation.prepared.points, np.asarray(numbers))
+        segments = replace(found, clustering=clustering, choice=findings[0])
+        vars(segments).update(separation=findings[1], resampling=findings[2])
+        write_report(tmp_path / "report.html", segments)
         return (tmp_path / "report.html").read_text(encoding="utf-8")
 
     return report
