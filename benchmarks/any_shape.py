@@ -78,5 +78,6 @@ def _best_ari(method, X, references):
 
 def against_lumbermark(title, X, k, target=None):
     methods = {name: make for name, make in _methods().items() if name in ("ours", "Lumbermark")}
-    contenders = {name: partial(make(k).fit_predict, X) for name, make in methods.items()}
+    # A new estimator each time, since Lumbermark would keep its tree from the last fit.
+    contenders = {name: lambda make=make: make(k).fit_predict(X) for name, make in methods.items()}
     compare(title, contenders, lambda ours, _: len(np.unique(ours)) == k, at_least=target)

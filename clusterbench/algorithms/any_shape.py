@@ -71,7 +71,8 @@ class AnyShapeClustering(Clusterer):
     ----------
     Lü, Ma, Zhang, Li, Zhang. See `GraphPyramid` (a spanning tree, unharmed by outliers and overlap)
 
-    Gagolewski. Lumbermark. 2026. arXiv:2604.07143 (k pieces of the mutual-reachability tree)
+    Gagolewski. Lumbermark: resistant clustering by chopping up mutual reachability minimum spanning
+    trees. 2026. arXiv:2604.07143 (k pieces of that tree)
 
     Campello, Moulavi, Sander. See `HDBSCAN` (mutual reachability)
 
