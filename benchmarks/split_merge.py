@@ -23,15 +23,13 @@ BEST_KNOWN = {
     "s4": 1.570314e13, "a1": 1.214626e10, "a2": 2.028674e10, "a3": 2.893742e10,
     "unbalance": 2.144921e11, "dim032": 232535.1, "birch1": 9.277286e13, "birch2": 4.567245e11,
 }  # fmt: skip
-# How many times faster than bkmeans each effort is meant to be. "thorough" spends its time on a
-# lower cost where there is one to find, so it has targets only where the search can end early.
-TARGETS = {
-    "fast": {"letter": 5, "a3": 10, "birch1": 20},
-    "thorough": {"a3": 2, "birch1": 2},
-}
+EFFORTS = ("fast", "thorough")
+# How many times faster than bkmeans "fast" is meant to be. "thorough" is judged in `lowest-cost`.
+TARGETS = {"letter": 5, "a3": 10, "birch1": 20}
 
 
 def split_merge():
+    SplitMergeKMeans(3, effort="thorough").fit(uniform(300, 4))  # Compile before timing.
     for name, X, k in real(*UCI, *SIPU):
         _report(name, X, k, seeds=10)
     _report("20,000 × 1 uniform", uniform(20_000, 1), 40, seeds=2)
@@ -43,7 +41,7 @@ def split_merge():
 
 
 def _report(title, X, k, seeds):
-    models = {effort: partial(SplitMergeKMeans, effort=effort) for effort in TARGETS}
+    models = {effort: partial(SplitMergeKMeans, effort=effort) for effort in EFFORTS}
     if installed("bkmeans"):
         from bkmeans import BKMeans
 
@@ -54,9 +52,9 @@ def _report(title, X, k, seeds):
     best = BEST_KNOWN.get(title) or min(timing.answer.min() for timing in timings.values())
     for name, timing in timings.items():
         cells = [f"cost {timing.answer.mean() / best - 1:+.4%}{'*' * (title not in BEST_KNOWN)}"]
-        for peer in [peer for peer in timings if name in TARGETS and peer not in TARGETS]:
+        for peer in [peer for peer in timings if name in EFFORTS and peer not in EFFORTS]:
             cells.append(f"{(ratio := timings[peer].seconds / timing.seconds):.1f}× {peer}")
-            if peer == "bkmeans" and (target := TARGETS[name].get(title)):
+            if (name, peer) == ("fast", "bkmeans") and (target := TARGETS.get(title)):
                 cells[-1] += f" {verdict(ratio >= target, f'{target}×')}"
         show(f"{title}, k = {k}, {name}", timing, *cells)
 

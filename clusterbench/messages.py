@@ -28,6 +28,16 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + f" and {more:,} more" * (more > 0)
 
 
+def as_flags(message: str, keywords: Iterable[str]) -> str:
+    """The library's sentences name its keywords, which a command spells as flags."""
+
+    def flag(keyword: re.Match[str]) -> str:
+        return "-k" if keyword[1] == "k" else "--" + keyword[1].replace("_", "-")
+
+    message = re.sub(rf"(?:[Tt]he option )?`({'|'.join(keywords)})(?:=True)?`", flag, message)
+    return message.replace("set --header to false", "add --no-header")
+
+
 def first_lines(lines: Sequence[str]) -> list[str]:
     """A screenful, and then how many more there are."""
     rest = len(lines) - MAX_LINES

@@ -1,6 +1,5 @@
 """What `cluster` and `assign` share. Taking the options from the library would slow the help."""
 
-import re
 import shutil
 import sys
 import textwrap
@@ -13,7 +12,7 @@ from typing import Any
 import click
 
 from clusterbench.errors import InputError
-from clusterbench.messages import one_line, say
+from clusterbench.messages import as_flags, one_line, say
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -87,7 +86,4 @@ def say_what_was_written(column: object, table: Path | None, *others: Path | Non
 
 def _as_flags(message: str) -> str:
     parameters = click.get_current_context().command.params
-    flags = {each.name: each.opts[-1] for each in parameters if isinstance(each, click.Option)}
-    pattern = rf"(?:[Tt]he option )?`({'|'.join(map(str, flags))})(?:=True)?`"
-    message = re.sub(pattern, lambda keyword: flags[keyword[1]], message)
-    return message.replace("set --header to false", "add --no-header")
+    return as_flags(message, [str(one.name) for one in parameters if isinstance(one, click.Option)])

@@ -1,6 +1,5 @@
 """The report on a user's table: one page, for a reader who did not run the command."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
 from matplotlib.colors import to_hex
 
 from clusterbench.files import write_text
-from clusterbench.messages import count, listed
+from clusterbench.messages import as_flags, count, listed
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.report.formats.html import render
 from clusterbench.report.plots.colours import COLOURS
@@ -30,7 +28,7 @@ from clusterbench.segments.describe_choice import (
     stability_text,
 )
 from clusterbench.segments.descriptions import describe, heading, legend, most_telling, title
-from clusterbench.segments.measures import NOTABLE, Measure, percent
+from clusterbench.segments.measures import Measure, percent
 from clusterbench.segments.options import ClusterOptions
 from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.profile import Profile
@@ -43,9 +41,11 @@ from clusterbench.segments.profile_tables import (
 from clusterbench.segments.segments import Segments
 from clusterbench.segments.separation import Separation
 from clusterbench.segments.stability import Stability
+from clusterbench.segments.summary import summarise
 
 _MOST_CLUSTERS, _MOST_COLUMNS = 60, 60
 _HEAT_LINES = 26
+_KEYWORDS = ClusterOptions.model_fields
 
 
 class Picture(NamedTuple):
@@ -79,10 +79,7 @@ def write_report(path: Path, segments: Segments) -> None:
         album, drawn = _Album(Path(folder)), figures.draw_map(profile, preparation.prepared)
         typical = "Each is shown with its typical rows: those nearest its centre."
         sections: dict[str, Items] = {
-            "Summary": [
-                *_summary(profile, user_file.n_rows - n_rows),
-                *_how_sure(profile, choice, separation, stability),
-            ],
+            "Summary": [*summarise(segments)],
             "Clusters": [typical] if profile.k else [],
             "Profiles": _profiles(profile, album),
             "Map": _map(profile, drawn, album),
@@ -102,87 +99,12 @@ def write_report(path: Path, segments: Segments) -> None:
     write_text(path, page)
 
 
-def _summary(profile: Profile, n_left_out: int) -> Items:
-    shares = profile.shares[: profile.k]
-    lines = []
-    if profile.k > 1:
-        lines.append(
-            f"The rows were sorted into {profile.k:,} clusters of similar rows. The largest holds "
-            f"{percent(shares.max())} of them, and the smallest {percent(shares.min())}."
-        )
-    if len(profile.names) > profile.k:
-        lines.append(f"{percent(profile.shares[-1])} of the rows are noise, in no cluster.")
-    if n_left_out:
-        lines.append(f"Left out, as the last section explains: {count(n_left_out, 'row')}.")
-    telling = [one for one in profile.clustered if np.abs(one.contrast).max() >= NOTABLE]
-    columns = list(dict.fromkeys(one.column for one in sorted(telling, key=profile.strength)[::-1]))
-    if profile.k > 1 and columns and not profile.prose:
-        *first, last = map(heading, columns[:3])
-        lines.append(
-            f"The clusters differ most in {', '.join(first)}{' and ' * bool(first)}{last}."
-        )
-    return [*filter(None, [" ".join(lines), _about_label(profile), _about_others(profile)])]
-
-
-def _about_label(profile: Profile) -> str:
-    classes = profile.label_measures
-    if not classes or profile.k < 2:
-        return ""
-    start = f"The column {heading(classes[0].column)} was not used to make the clusters."
-    if len(classes) == 1:
-        return f"{start} {_range(classes[0], profile.k)}"
-    right = profile.shares @ np.max([one.by_group for one in classes], axis=0)
-    return (
-        f"{start} Guessing it from a row's cluster is right for {percent(right)} of the rows, "
-        f"against {percent(classes[0].overall)} without the clusters."
-    )
-
-
-def _about_others(profile: Profile) -> str:
-    others = [one for one in profile.others if one.column != profile.label]
-    top = max(profile.to_show(others, len(others)), key=profile.strength, default=None)
-    if profile.k < 2 or not top or np.abs(top.contrast[: profile.k]).max() < NOTABLE:
-        return ""
-    return (
-        f"Of the {'other ' * bool(profile.label)}columns that were not used, "
-        f"{heading(top.column)} differs most by cluster. {_range(top, profile.k)}"
-    )
-
-
-def _range(measure: Measure, k: int) -> str:
-    subject = f"The {'share with' if measure.is_share else 'median of'} {title(measure)}"
-    ends = np.nanargmin(measure.by_group[:k]), np.nanargmax(measure.by_group[:k])
-    low, high = (measure.write(measure.by_group[cluster]) for cluster in ends)
-    if low == high:
-        return f"{subject} is {low} in each."
-    return (
-        f"{subject} runs from {low} in cluster {ends[0] + 1} to {high} in cluster {ends[1] + 1}; "
-        f"overall it is {measure.write(measure.overall)}."
-    )
-
-
-def _how_sure(
-    profile: Profile,
-    choice: Choice | None,
-    separation: Separation | None,
-    stability: Stability | None,
-) -> Items:
-    if profile.k < 2:
-        return []
-    lines = [describe_separation(separation)[0], *describe_stability(stability)]
-    if choice and choice.as_good:
-        lines.append(
-            f"Another number of clusters would do about as well, such as {choice.as_good[0]}."
-        )
-    return [" ".join(lines)]
-
-
 def _choice(profile: Profile, choice: Choice | None, separation: Separation | None) -> Items:
     kind = [" ".join(describe_separation(separation))] * (profile.k > 1)
     if not choice:
         return ["k, the number of clusters, was not searched for: -k auto compares several.", *kind]
     reasons = " ".join(["k is the number of clusters.", *describe_choice(choice)])
-    return [_with_flags(reasons), *kind, choice_table(choice, len(profile.rows))]
+    return [as_flags(reasons, _KEYWORDS), *kind, choice_table(choice, len(profile.rows))]
 
 
 def _stability(
@@ -212,7 +134,7 @@ def _clusters(
         if profile.label_measures:
             main = main_class(profile, group)
             label, label_share = f"{title(main)}:", percent(main.by_group[group])
-            facts += f" {label} {label_share}, against {percent(main.overall)} overall."
+            facts += f" {label_share} have {title(main)}, against {percent(main.overall)} overall."
         if stability and group + 1 in stability.clusters:
             facts += f" Stability: {stability_text(stability.clusters[group + 1])}."
         clusters.append(
@@ -292,19 +214,12 @@ def _data(preparation: Preparation, notes: Sequence[str]) -> Items:
     for each in preparation.treatments:
         is_own_line = len(preparation.treatments) <= _MOST_COLUMNS and each.role != "vector"
         alike[each.phrase, each.name * is_own_line].append(heading(each.name))
-    rows = [[Cell(listed(names, 8)), Cell(_with_flags(done))] for (done, _), names in alike.items()]
+    rows = [
+        [Cell(listed(names, 8)), Cell(as_flags(done, _KEYWORDS))]
+        for (done, _), names in alike.items()
+    ]
     in_table = set(preparation.user_file.account()) - set(preparation.user_file.notes)
-    rest = [_with_flags(note) for note in notes if note not in in_table]
+    rest = [as_flags(note, _KEYWORDS) for note in notes if note not in in_table]
     return [
         Table("columns", "What was done to each column", ["Column", "What was done"], rows, rest)
     ]
-
-
-def _with_flags(text: str) -> str:
-    """The library's sentences name its keywords, which are plainer as the command spells them."""
-    keywords = "|".join(ClusterOptions.model_fields)
-    return re.sub(rf"`({keywords})(?:=True)?`", lambda m: _flag(m[1]), text)
-
-
-def _flag(keyword: str) -> str:
-    return "-k" if keyword == "k" else "--" + keyword.replace("_", "-")

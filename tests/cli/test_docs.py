@@ -62,10 +62,7 @@ def test_the_guide_to_an_own_algorithm_can_be_followed(project):
 
 
 def test_the_guide_to_cluster_shows_what_it_prints(project, data_dir):
-    if not (data_dir / "sipu").is_dir():
-        pytest.skip("needs the SIPU files")
     shutil.copyfile(data_dir / "uci/wholesale/Wholesale customers data.csv", "wholesale.csv")
-    shutil.copyfile(data_dir / "sipu/unbalance.data.gz", "unbalance.data.gz")
     page = (ROOT / "docs/cluster.md").read_text(encoding="utf-8")
     transcripts = re.findall(r"^\$ clusterbench (.*?)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert transcripts
