@@ -134,11 +134,13 @@ def _parse(text: Column, decimal: str) -> np.ndarray:
     """NaN where a cell is no number with this decimal mark."""
     if decimal == ".":
         with suppress(pa.ArrowInvalid):  # unless all the cells are plain numbers
+            _floats(text[:_SAMPLE])  # Arrow fails slowly on a long column of words.
             return _floats(text)
-    text = _tidy(text)
+    cells = text.combine_chunks().dictionary_encode()  # A category has few values to look at.
+    text = _tidy(pa.chunked_array([cells.dictionary]))
     numbers = pc.if_else(matches(text, number_pattern(decimal)), text, None)
     digits = pc.utf8_trim(numbers, "-+−–()")
     digits = pc.replace_substring_regex(digits, "[ '’,]" if decimal == "." else "[ '’.]", "")
     sizes = _floats(pc.replace_substring(digits, ",", "."))
     is_negative = matches(text, r"^[-−–(]|\d-$")  # but 13,- is a price without cents
-    return np.where(is_negative, -sizes, sizes)
+    return np.where(is_negative, -sizes, sizes)[cells.indices.to_numpy()]
