@@ -19,7 +19,7 @@ from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 LINEAR = "needs 10×"
 LLOYD = "needs 10× a pass"
 ALL_PAIRS = "needs 100× the time"
-ON_A_TREE = ["pyramid", "hdbscan"]
+ON_A_TREE = ["pyramid", "hdbscan", "any-shape"]
 QUADRATIC = ["dissimilarity", "cao-stand-in", *LINKAGES]
 
 

@@ -126,16 +126,18 @@ class AnyShapeClustering(Clusterer):
 def _cluster(
     points: np.ndarray, copies: np.ndarray, k: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, str]:
-    # 1. Link mutual neighbours. In a tiny table, few enough of them to fit in a cluster.
-    neighbours = nearest_neighbours(points, min(NEIGHBOURS, max(len(points) // k - 1, 1)))
-    core_rank = (neighbours.rows.shape[1] + 1) // 2
-    core = neighbours.squared[:, core_rank - 1]
+    # 1. Find each row's neighbours: in a tiny table, few enough of them to fit in a cluster. They
+    # give its core distance, the tree, and the links between mutual neighbours.
+    count = min(NEIGHBOURS, max(len(points) // k - 1, 1))
+    neighbours, core_rank = nearest_neighbours(points, count), (count + 1) // 2
+    core = neighbours.squared_to(core_rank)
     typical_core = max(float(np.median(core)), SMALLEST_DIFFERENCE**2)
     core = np.maximum(core, 1e-12 * typical_core)  # Near-copies' links would drown all others.
+    edges = reachability_tree(points, neighbours, core)
     graph = mutual_graph(neighbours, core, copies)
+    del neighbours  # They take more memory than all the rest.
 
     # 2. Cut the tree. Its edges count as links too, so that of two empty gaps the wider is cut.
-    edges = reachability_tree(points, neighbours, core)
     strengths = np.minimum(copies[edges.one], copies[edges.other]) / np.sqrt(edges.squared)
     pieces = cut_tree(edges, LINKS_PER_EDGE * strengths, graph, k)
     lowest = normalised_cut(graph, pieces, k, 0.0)

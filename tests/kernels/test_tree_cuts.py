@@ -24,7 +24,7 @@ def drawn(seed):
     n, count = rng.integers(20, 70), rng.integers(2, 11)
     X, copies = rng.normal(size=(n, rng.integers(1, 5))), rng.integers(1, 3, n)
     neighbours = nearest_neighbours(X, count)
-    core = neighbours.squared[:, count // 2].copy()
+    core = neighbours.squared_to(count // 2 + 1)
 
     distances = cdist(X, X)
     place = distances.argsort(axis=1).argsort(axis=1) - 1

@@ -23,29 +23,32 @@ def mutual_graph(neighbours: Neighbours, core: np.ndarray, copies: np.ndarray) -
     A link is as strong as the inverse of its rows' mutual reachability distance, for each copy that
     both have. It fades with the lower of the places that they have in each other's lists.
     """
-    return Graph(*_link(neighbours.rows, neighbours.squared, core, copies))
+    rows, (place, near, to_near) = neighbours.tree.row, neighbours.found
+    one, other, strength, volume = _link(rows, near, to_near, core.take(rows), copies.take(rows))
+    return Graph(one, other, strength, volume.take(place))
 
 
 @jit
 def _link(
-    near: np.ndarray, to_near: np.ndarray, core: np.ndarray, copies: np.ndarray
+    rows: np.ndarray, near: np.ndarray, to_near: np.ndarray, core: np.ndarray, copies: np.ndarray
 ) -> tuple[np.ndarray, ...]:
+    """The arrays are in the kd-tree's order, where neighbours lie close. `rows` names the ends."""
     ends, strengths = np.empty((2, near.size), np.int32), np.empty(near.size)
     volume, n_links, count = copies.astype(np.float64), 0, near.shape[1]
-    for row in range(len(near)):
-        for place in range(count):
-            other, squared = near[row, place], to_near[row, place]
-            if other > row or squared > to_near[other, count - 1]:
+    for one in range(len(near)):
+        for rank in range(count):
+            other, squared = near[one, rank], to_near[one, rank]
+            if rows[other] > rows[one] or squared > to_near[other, count - 1]:
                 continue
-            nearer_to_row = nearer_to_other = 0  # Counted, so that equally near rows fade alike.
-            for rank in range(count):
-                nearer_to_row += to_near[row, rank] < squared
-                nearer_to_other += to_near[other, rank] < squared
-            fading = 1 - max(nearer_to_row, nearer_to_other) / count
-            reachability = np.sqrt(max(squared, core[row], core[other]))
-            ends[0, n_links], ends[1, n_links] = row, other
-            strengths[n_links] = fading * min(copies[row], copies[other]) / reachability
-            volume[row] += copies[row]
+            nearer_to_one = nearer_to_other = 0  # Counted, so that equally near rows fade alike.
+            for each in range(count):
+                nearer_to_one += to_near[one, each] < squared
+                nearer_to_other += to_near[other, each] < squared
+            fading = 1 - max(nearer_to_one, nearer_to_other) / count
+            reachability = np.sqrt(max(squared, core[one], core[other]))
+            ends[0, n_links], ends[1, n_links] = rows[one], rows[other]
+            strengths[n_links] = fading * min(copies[one], copies[other]) / reachability
+            volume[one] += copies[one]
             volume[other] += copies[other]
             n_links += 1
     return ends[0, :n_links], ends[1, :n_links], strengths[:n_links], volume

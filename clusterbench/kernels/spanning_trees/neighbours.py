@@ -1,7 +1,6 @@
 """Each row's exact nearest neighbours. The points of a leaf walk the kd-tree together."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,15 +43,9 @@ class Neighbours:
     tree: KdTree
     found: Found
 
-    @cached_property
-    def rows(self) -> np.ndarray:
-        """For each row, its neighbours' rows."""
-        return self.tree.row.take(self.found.near).take(self.found.place, axis=0)
-
-    @cached_property
-    def squared(self) -> np.ndarray:
-        """For each row, the squared distances to its neighbours."""
-        return self.found.to_near.take(self.found.place, axis=0)
+    def squared_to(self, rank: int) -> np.ndarray:
+        """For each row, the squared distance to one of its neighbours. The nearest has rank 1."""
+        return self.found.to_near[:, rank - 1].take(self.found.place)
 
 
 def nearest_neighbours(points: np.ndarray, count: int) -> Neighbours:
