@@ -35,7 +35,7 @@ def title(measure: Measure) -> str:
 
 
 def describe(profile: Profile) -> list[str]:
-    """For each cluster, and then for any noise. Only the columns that were clustered on count."""
+    """For each group that is shown. Only the columns that were clustered on count."""
     if profile.prose:
         quotes = (_quote(profile, rows) for rows in profile.typical)
         parts = zip(_marked_words(profile), quotes, strict=True)
@@ -43,29 +43,31 @@ def describe(profile: Profile) -> list[str]:
     elif len(profile.groups.sizes) == 1:
         texts = ["all of the rows"] * profile.k
     else:
+        words = {one: _words(one, profile.k) for one in profile.readable}
         traits = _choose_traits(profile)
-        texts = [_in_words(each, cluster, profile.k) for cluster, each in enumerate(traits)]
+        texts = [_in_words(each, cluster, words) for cluster, each in enumerate(traits)]
     # Clusters can differ in what no median shows, as two rings around one centre do.
     uses = Counter(texts)
     for cluster, text in enumerate(texts):
         if uses[text] > 1 or not text:
             example = f"rows like {profile.place(profile.typical[cluster][0])}"
             texts[cluster] = f"{text}; {example}" if text else example
-    return [*texts, "rows that are in no cluster"][: len(profile.groups.sizes)]
+    return [*texts, "rows that are in no cluster"][: len(profile.shown)]
 
 
 def legend(profile: Profile) -> list[str]:
     """What the words of the descriptions mean."""
     if len(profile.groups.sizes) == 1:
         return []
+    notes = [f"These are the {profile.n_shown} largest of {profile.k:,} clusters."]
+    notes *= profile.n_shown < profile.k
     if profile.prose:
-        return [
-            "A word marks a cluster if its texts have it at least twice as often as the others."
-        ]
+        marks = "A word marks a cluster if its texts have it at least twice as often as the others."
+        return [*notes, marks]
     amounts = "High and low compare a cluster with all other rows."
     if profile.k > 2:
         amounts += " Highest, lowest and mid-range compare its median with the other clusters'."
-    return [amounts] * any(not one.is_share for one in profile.clustered)
+    return notes + [amounts] * any(not one.is_share for one in profile.clustered)
 
 
 def most_telling(profile: Profile, most: int) -> list[Measure]:
@@ -93,11 +95,11 @@ def _marked_words(profile: Profile) -> list[str]:
     try:
         has_word = vectorizer.fit_transform(str(text)[:1_000] for text in texts)
     except ValueError:  # There is no word at all.
-        return [""] * profile.k
+        return [""] * profile.n_shown
     words, ends = vectorizer.get_feature_names_out(), np.cumsum(counts)
     overall = np.repeat(profile.shares / counts, counts) @ has_word
     phrases = []
-    for n, end, share in zip(counts[: profile.k], ends, profile.shares, strict=False):
+    for n, end, share in zip(counts[: profile.n_shown], ends, profile.shares, strict=False):
         inside = np.ones(n) @ has_word[end - n : end] / n
         outside = (overall - share * inside) / (1 - share) if share < 1 else inside
         is_marked = (inside >= max(0.05, 3 / n)) & (inside >= 2 * outside)
@@ -121,7 +123,7 @@ def _choose_traits(profile: Profile) -> list[list[Measure]]:
     measures, k = profile.readable, profile.k
     contrasts = np.array([one.contrast[:k] for one in measures]).reshape(len(measures), k)
     stands_out = np.array([_stands_out(one, k) for one in measures]).reshape(len(measures), k)
-    traits: list[list[Measure]] = [[] for _ in range(k)]
+    traits: list[list[Measure]] = [[] for _ in range(profile.n_shown)]
     for cluster, chosen in enumerate(traits):
         for i in np.argsort(-np.abs(contrasts[:, cluster]).round(9), kind="stable"):
             if len(chosen) == _USUAL_TRAITS:
@@ -140,10 +142,11 @@ def _choose_traits(profile: Profile) -> list[list[Measure]]:
     for cluster, chosen in enumerate(traits):
         for _ in range(_LEAST_TRAITS - len(chosen)):
             add_what_varies(cluster, among_all)
+    words = {one: _words(one, k) for one in measures}
     for _ in range(_MOST_TRAITS - _USUAL_TRAITS):
         alike = defaultdict(list)
         for cluster, chosen in enumerate(traits):
-            alike[frozenset((_word(one, cluster, k), one) for one in chosen)].append(cluster)
+            alike[frozenset((words[one][cluster], one) for one in chosen)].append(cluster)
         for clusters in alike.values():
             among_them = np.ptp(contrasts[:, clusters], axis=1)
             for cluster in clusters if len(clusters) > 1 else []:
@@ -176,24 +179,30 @@ def _repeats(one: Measure, other: Measure) -> bool:
     return one.is_share and np.array_equal(one.by_group, other.by_group)
 
 
-def _word(measure: Measure, cluster: int, k: int) -> str:
-    value = measure.by_group[cluster]
+def _words(measure: Measure, k: int) -> np.ndarray:
+    """The word for each cluster's value, if any suits it."""
+    values = measure.by_group[:k]
     if measure.is_share:
-        return "always" if value == 1 else "mostly" if value > 0.5 else "often"
-    others = np.delete(measure.by_group[:k], cluster)
-    if not _stands_out(measure, k)[cluster]:
-        return "mid-range" if (others < value).any() and (others > value).any() else ""
-    if measure.contrast[cluster] > 0:
-        return "highest" if k > 2 and (others < value).all() else "high"
-    return "lowest" if k > 2 and (others > value).all() else "low"
+        return np.select([values == 1, values > 0.5], ["always", "mostly"], "often")
+    known = np.sort(values[np.isfinite(values)])
+    below, above = known.searchsorted(values), len(known) - known.searchsorted(values, "right")
+    stands_out, is_high = _stands_out(measure, k), measure.contrast[:k] > 0
+    cases = {
+        "highest": stands_out & is_high & (below == k - 1) & (k > 2),
+        "high": stands_out & is_high,
+        "lowest": stands_out & (above == k - 1) & (k > 2),
+        "low": stands_out,
+        "mid-range": (below > 0) & (above > 0),
+    }
+    return np.select(list(cases.values()), list(cases), "")
 
 
-def _in_words(traits: Sequence[Measure], cluster: int, k: int) -> str:
+def _in_words(traits: Sequence[Measure], cluster: int, words: dict[Measure, np.ndarray]) -> str:
     """Such as "high spend (median 2,340), low age (31); mostly plan = Gold (78%)"."""
     amounts = list[str]()
     shares: dict[str, list[str]] = {"always": [], "mostly": [], "often": []}
     for one in traits:
-        word, value = _word(one, cluster, k), one.write(one.by_group[cluster])
+        word, value = words[one][cluster], one.write(one.by_group[cluster])
         if one.is_share:
             shares[word].append(title(one) if word == "always" else f"{title(one)} ({value})")
         elif word:

@@ -70,8 +70,8 @@ class _Album:
 
 
 def write_report(path: Path, segments: Segments) -> None:
-    preparation, profile, choice = segments.preparation, segments.portrait, segments.choice
-    separation, stability = segments.separation, segments.resampling
+    preparation, profile = segments.preparation, segments.portrait.largest(_MOST_CLUSTERS)
+    choice, separation, stability = segments.choice, segments.separation, segments.resampling
     user_file, n_rows = preparation.user_file, len(profile.rows)
     rows = count(user_file.n_rows, "row")
     rows = rows if n_rows == user_file.n_rows else f"{n_rows:,} of {rows}"
@@ -93,7 +93,7 @@ def write_report(path: Path, segments: Segments) -> None:
             extent=f"{rows}, compared by {count(len(user_file.used), 'column')}.",
             sections={name: items for name, items in sections.items() if items},
             clusters=_clusters(profile, drawn.colours, stability),
-            legend=_legend(profile),
+            legend=legend(profile),
             folded=["clustered", "others", "sizes"] if len(profile.names) > 1 else [],
         )
     write_text(path, page)
@@ -127,7 +127,7 @@ def _clusters(
     """What the page says of each of the largest clusters, and of any noise."""
     descriptions, typical = describe(profile), typical_tables(profile, most_columns=7, length=300)
     clusters: list[dict[str, object]] = []
-    for group in [*range(min(profile.k, _MOST_CLUSTERS)), *range(profile.k, len(profile.names))]:
+    for group, description in zip(profile.shown, descriptions, strict=True):
         is_noise, share = group == profile.k, profile.shares[group]
         size, label, label_share = count(profile.groups.sizes[group], "row"), "", ""
         facts = f"{size}, {percent(share)} of all."
@@ -144,7 +144,7 @@ def _clusters(
                 "size": size,
                 "share": percent(share),
                 "bar": 100 * share / profile.shares.max(),
-                "description": descriptions[group][0].upper() + descriptions[group][1:],
+                "description": description[0].upper() + description[1:],
                 "label": label,
                 "label_share": label_share,
                 "facts": facts,
@@ -152,11 +152,6 @@ def _clusters(
             }
         )
     return clusters
-
-
-def _legend(profile: Profile) -> list[str]:
-    more = f"These are the {_MOST_CLUSTERS} largest of {profile.k:,} clusters."
-    return [more] * (profile.k > _MOST_CLUSTERS) + legend(profile)
 
 
 def _profiles(profile: Profile, album: _Album) -> Items:

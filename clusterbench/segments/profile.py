@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,16 +44,31 @@ class Profile:
     label: str | None
     texts: list[str]
     """The columns of ids, dates and free text, which only the typical rows show."""
-    typical: list[np.ndarray]
-    """For each cluster, the positions of the rows nearest its centre, the nearest first."""
+    points: np.ndarray
     place: Callable[[int], str]
     """Where the user finds the row at a position, such as "line 12"."""
+    n_shown: int
+    """How many clusters get descriptions, typical rows and places in tables."""
+
+    def largest(self, most: int) -> "Profile":
+        """Shows only so many clusters, but still compares them with all."""
+        return replace(self, n_shown=min(self.k, most))
 
     @property
+    def shown(self) -> list[int]:
+        """Those clusters' groups, and then any noise."""
+        return [*range(self.n_shown), *range(self.k, len(self.groups.sizes))]
+
+    @cached_property
+    def typical(self) -> list[np.ndarray]:
+        """For each cluster shown, the positions of the rows nearest its centre, nearest first."""
+        return [_nearest_centre(self.points, rows) for rows in self.groups.members[: self.n_shown]]
+
+    @cached_property
     def names(self) -> list[str]:
         return [*map(str, range(1, self.k + 1)), "Noise"][: len(self.groups.sizes)]
 
-    @property
+    @cached_property
     def shares(self) -> np.ndarray:
         return self.groups.sizes / len(self.rows)
 
@@ -172,8 +187,7 @@ def make_profile(
         else:
             measures = measure_categories(name, cells, groups, is_label=name == label)
         (clustered if name in is_category else others).extend(measures)
-    typical = [_nearest_centre(prepared.points, members) for members in groups.members[:k]]
-    return Profile(rows, groups, k, clustered, others, label, texts, typical, place)
+    return Profile(rows, groups, k, clustered, others, label, texts, prepared.points, place, k)
 
 
 def _is_text(cells: pd.Series) -> bool:

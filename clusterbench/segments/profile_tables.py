@@ -26,26 +26,26 @@ from clusterbench.tableio.formats.workbook import Share
 _MOST_LINES, _MOST_CELLS = 60, 1_500
 _FEW_CLUSTERS, _MOST_ACROSS = 12, 8
 _MOST_TEXTS = 3
-_MOST_IN_A_SHEET = 2_000
+_MOST_IN_A_SHEET, _MOST_IN_A_TERMINAL = 2_000, 100
 
 
 def terminal_tables(profile: Profile) -> list[Table]:
+    profile = profile.largest(_MOST_IN_A_TERMINAL)
     return [sizes_table(profile), *measure_tables(profile), *_all_typical_rows(profile)]
 
 
 def sizes_table(profile: Profile, with_descriptions: bool = True) -> Table:
     columns, notes = ["Cluster", "Rows", "Share"], []
-    rows = [
-        [Cell(name, number), Cell(f"{size:,}", size), Cell(percent(share, 1), share)]
-        for number, (name, size, share) in enumerate(
-            zip(profile.names, profile.groups.sizes.tolist(), profile.shares, strict=True)
-        )
-    ]
+    rows = []
+    for group in profile.shown:
+        size, share = int(profile.groups.sizes[group]), profile.shares[group]
+        number = Cell(profile.names[group], group)
+        rows.append([number, Cell(f"{size:,}", size), Cell(percent(share, 1), share)])
     if classes := profile.label_measures:
         name, is_share = heading(classes[0].column), len(classes) == 1
         # Without spaces, the heading stays on one line in a terminal.
         columns.append(title(classes[0]).replace(" = ", "=", 1) if is_share else f"Main {name}")
-        for group, row in enumerate(rows):
+        for group, row in zip(profile.shown, rows, strict=True):
             main = main_class(profile, group)
             share = _cell(main, main.by_group[group])
             row.append(share if is_share else Cell(clip(main.value_text), remark=share.text))
@@ -90,7 +90,7 @@ def measure_tables(profile: Profile) -> list[Table]:
 
 def _measure_table(profile: Profile, measures: list[Measure], name: str, caption: str) -> Table:
     """Clusters run across the page, unless they are many."""
-    groups = [*profile.names, "All"]
+    groups = [*(profile.names[group] for group in profile.shown), "All"]
     room = max(_MOST_ACROSS, min(_MOST_LINES, _MOST_CELLS // len(groups)))
     shown = profile.to_show(measures, room)
     notes = ["Numbers are medians, in the table's own units."] * any(not m.is_share for m in shown)
@@ -100,7 +100,7 @@ def _measure_table(profile: Profile, measures: list[Measure], name: str, caption
     if n_shown < n_all:
         notes.append(f"These are the {n_shown} of {n_all:,} columns that differ most by cluster.")
 
-    lines = [[_cell(one, value) for value in [*one.by_group, one.overall]] for one in shown]
+    lines = [[_cell(m, value) for value in [*m.by_group[profile.shown], m.overall]] for m in shown]
     if len(groups) <= max(_FEW_CLUSTERS, len(shown)):
         rows = [[Cell(title(one)), *cells] for one, cells in zip(shown, lines, strict=True)]
         return Table(name, caption, ["Cluster", *groups], rows, notes)

@@ -181,3 +181,15 @@ def test_columns_of_any_type_are_profiled_or_left_to_the_typical_rows():
     frame = profile.to_frame()
     assert frame.loc[1, ["x", "member = True", "tier = 2"]].tolist() == [2, 2 / 3, 1]
     assert len(terminal_tables(profile)[-1].rows) == 6
+
+
+def test_the_terminal_shows_the_largest_clusters_but_compares_them_with_all():
+    numbers = np.r_[np.repeat(np.arange(1, 151), 2), -1]
+    profile, _ = profiled(pd.DataFrame({"x": numbers.astype(float)}), numbers)
+    sizes, medians, typical = terminal_tables(profile)
+    assert [row[0].text for row in sizes.rows] == [*map(str, range(1, 101)), "Noise"]
+    assert "These are the 100 largest of 150 clusters." in sizes.notes
+    assert sizes.rows[99][-1].text == "high x (median 100)"
+    assert [cell.text for cell in medians.rows[-1]] == ["Noise", "-1"]
+    assert len(typical.rows) == 100
+    assert describe(profile)[149] == "highest x (median 150)"
