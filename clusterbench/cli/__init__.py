@@ -48,13 +48,13 @@ def main() -> None:
 
     \b
     Examples:
-      clusterbench run table2          a paper's table, with nothing to download
-      clusterbench plot                draw the figures of everything that was run
-      clusterbench reproduce           judge the claims of all three papers
-      clusterbench init study          start a comparison of your own
-      clusterbench cluster a.csv -k 4  cluster the rows of your own table
-      clusterbench assign m.json b.csv put new rows into saved segments
-      clusterbench list                algorithms, data sets, metrics and configs
+      clusterbench run table2           a paper's table, with nothing to download
+      clusterbench plot                 draw the figures of everything that was run
+      clusterbench reproduce            judge the claims of all three papers
+      clusterbench init study           start a comparison of your own
+      clusterbench cluster a.csv -k 4   cluster the rows of your own table
+      clusterbench assign m.json b.csv  put new rows into saved segments
+      clusterbench list                 algorithms, data sets, metrics and configs
 
     Tables go to standard output, messages to standard error. The exit status is 0 when all is
     done, 1 when a run or a check failed or data was unavailable, and 2 for bad input.
