@@ -12,7 +12,7 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count
 from clusterbench.metrics import Clustering
-from clusterbench.segments.borders import check_can_save
+from clusterbench.segments.regions import check_can_save
 from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.method import describe_method, fit_segments, load_algorithm

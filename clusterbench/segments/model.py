@@ -16,7 +16,7 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count, first_lines, listed
 from clusterbench.metrics.clustering import NOISE
-from clusterbench.segments.borders import find_borders, segments_of
+from clusterbench.segments.regions import find_regions, segments_of
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.model_file import FORMAT, VERSION, ModelFile
 from clusterbench.segments.new_rows import count_unnamed, read_new_rows
@@ -140,7 +140,7 @@ def build_model(preparation: Preparation, algorithm: Algorithm, numbers: np.ndar
     )
     if recipe.scale != "auto":  # The fit's points may differ from the recipe's in the last digit.
         points = recipe.apply(user_file.dataset.features, user_file.categories).points
-    segments, nearest, rows, n_lost = find_borders(algorithm, points, numbers)
+    segments, nearest, rows, n_lost = find_regions(algorithm, points, numbers)
     if n_lost:
         warnings.warn(
             f"{algorithm.name} put equal rows into different clusters, which a model cannot do: "

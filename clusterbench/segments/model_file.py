@@ -1,4 +1,4 @@
-"""The saved model: JSON that holds the recipe and the segments' borders. Reading runs no code."""
+"""The saved model: JSON that holds the recipe and the segments' regions. Reading runs no code."""
 
 from pathlib import Path
 from typing import Annotated, Final, Literal, Self

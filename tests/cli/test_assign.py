@@ -8,7 +8,7 @@ import pytest
 import clusterbench
 from clusterbench.algorithms.builtin import BUILTINS, SHORT_NAMES
 from clusterbench.cli.assign import assign
-from clusterbench.segments import borders
+from clusterbench.segments import regions
 from clusterbench.segments.options import AssignOptions
 
 SAVED = Path(__file__).parent / "saved_models"
@@ -72,7 +72,7 @@ def test_new_rows_follow_shapes_that_have_no_centres():
 
 
 def test_a_model_of_too_many_rows_is_refused_before_fitting(project, monkeypatch):
-    monkeypatch.setattr(borders, "MOST_STORED_NUMBERS", 100)
+    monkeypatch.setattr(regions, "MOST_STORED_NUMBERS", 100)
     project.write("mine.py", "class Mine:\n def fit_predict(self, X):\n  open('fitted', 'w')\n")
     with pytest.raises(ValueError, match="no limit for split-merge") as refusal:
         clusterbench.cluster(shop(), 2, algorithm="mine.py:Mine", save="m.json")

@@ -21,7 +21,7 @@ _UNLIKE = 1.25
 """In radii. At 1, a few rows of each new table would be unlike their segment by chance alone."""
 
 
-class Borders(NamedTuple):
+class Regions(NamedTuple):
     segments: list[Segment]
     nearest: Literal["centre", "row"]
     rows: StoredRows
@@ -39,7 +39,7 @@ def check_can_save(algorithm: Algorithm, points: np.ndarray) -> None:
         )
 
 
-def find_borders(algorithm: Algorithm, points: np.ndarray, numbers: np.ndarray) -> Borders:
+def find_regions(algorithm: Algorithm, points: np.ndarray, numbers: np.ndarray) -> Regions:
     """`numbers` are the points' segments, from 1, or `NOISE`."""
     check_can_save(algorithm, points)
     codes = np.maximum(numbers, 0)
@@ -62,7 +62,7 @@ def find_borders(algorithm: Algorithm, points: np.ndarray, numbers: np.ndarray) 
     n_lost = np.count_nonzero(own[copy_of] != numbers[at])
     if by_centre:
         n_lost += np.count_nonzero(_copies(points[~is_stored], distinct)[0]) if len(own) else 0
-    return Borders(segments, "centre" if by_centre else "row", rows, int(n_lost))
+    return Regions(segments, "centre" if by_centre else "row", rows, int(n_lost))
 
 
 def segments_of(points: np.ndarray, model: ModelFile) -> tuple[np.ndarray, np.ndarray]:
