@@ -9,7 +9,9 @@ from scipy.sparse import csr_array
 
 from clusterbench.datasets.prepare import dense
 from clusterbench.errors import InputError
-from clusterbench.messages import count
+from clusterbench.messages import count, first_lines
+from clusterbench.tableio.arrow import as_text, has_number_type, matches
+from clusterbench.tableio.spelling import MISSING
 from clusterbench.tableio.table import Matrix, UserTable, quoted
 
 
@@ -52,6 +54,8 @@ def resolve_missing(
             f"{first_number()}{others}. Mend the cell, set the option `missing` to drop or impute"
             + ", or leave the column out with the option `drop`" * (medians is None)
         )
+    if cells.shape[1] > 1:  # The other notes name the first cell.
+        notes += _describe_words(table, names, cells)
     if cells.size and missing == "drop":
         dropped = count(int(np.count_nonzero(n_missing)), "row")
         notes.append(f"Dropped {dropped} with a number missing. The first is {first_number()}.")
@@ -78,6 +82,23 @@ def resolve_missing(
             medians[incomplete] = np.nanmedian(np.where(np.isinf(known), np.nan, known), axis=0)
         values[rows, columns] = medians[columns]
     return Resolved(records, cells, notes)
+
+
+def _describe_words(table: UserTable, names: list[str], cells: np.ndarray) -> list[str]:
+    """Cells such as `3+` or `<0.5` say something, which is lost when they count as missing."""
+    notes, position = [], {name: i for i, name in enumerate(table.names)}
+    for feature in np.unique(cells[1]):
+        column = position.get(names[feature])
+        if column is None or has_number_type(table.columns[column]):
+            continue
+        rows = cells[0, cells[1] == feature]
+        if len(rows := rows[~matches(as_text(table.columns[column].take(rows)), MISSING)]):
+            notes.append(
+                f"Text counts as missing in {count(len(rows), 'cell')} of the column "
+                f"{names[feature]!r}, such as {quoted(table.cell(rows[0], column).strip())} "
+                f"({table.place(rows[0])})."
+            )
+    return first_lines(notes)
 
 
 def _find_missing(values: np.ndarray | csr_array) -> np.ndarray:
