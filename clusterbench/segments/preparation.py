@@ -35,9 +35,9 @@ class Preparation:
     def rows(self) -> pd.DataFrame:
         """The clustered rows with all of the table's columns, in its own units.
 
-        Numbers are floats, the categories that were clustered on and the classes are categoricals,
-        and the rest is text as written. A missing cell is NaN, even if it was imputed. The index
-        has the rows' positions in the table.
+        Numbers are floats, categories and the classes are categoricals, and the rest is text as
+        written. A missing cell is NaN, even if it was imputed. The index has the rows' positions
+        in the table.
         """
         return rows_as_written(self.user_file)
 
@@ -49,7 +49,8 @@ def prepare_table(source: Path | pd.DataFrame, options: PrepareOptions) -> Prepa
     with naming(place_of(source)):
         data = replace(user_file.dataset, features=prepare.dense(user_file.dataset.features))
         user_file = replace(user_file, dataset=data)
-        vectors = learn_vectors(user_file, options.does(options.cap)) if is_auto else {}
+        compress, cap = options.does(options.compress), options.does(options.cap)
+        vectors = learn_vectors(user_file, compress, cap) if is_auto else {}
         if is_auto and not options.columns:
             user_file = _without_constants(user_file, keep=set(vectors))
         recipe, applied = learn_recipe(user_file, vectors, options)

@@ -56,7 +56,8 @@ def treatments(
         name, rows = number.name, wild.get(number.name, np.empty(0, int))
         phrase = "compressed, as it is skewed, and " * bool(number.knee) + _SCALED[recipe.scale]
         if name in in_vectors:
-            phrase = "part of a vector, whose distances are kept"
+            fate = "which is compressed as a whole" if number.knee else "whose distances are kept"
+            phrase = f"part of a vector, {fate}"
         if n_missing:
             phrase += f"; {count(n_missing, 'missing cell')} filled with the median"
         if len(rows):

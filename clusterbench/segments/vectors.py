@@ -5,41 +5,57 @@ Scaling or compressing them one by one would distort the distances that give the
 
 import re
 from collections import defaultdict
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from clusterbench.datasets.userfile import UserFile
+from clusterbench.metrics.geometry import blocks
 from clusterbench.segments.numbers import Number, learn_number, middle
 
 _FEWEST_NUMBERED, _FEWEST_NAMED = 20, 100
 _ALIKE_IN_TABLE, _ALIKE_IN_NARROW_ARRAY, _ALIKE_IN_ARRAY = 5, 10, 30
 """How many times the usual column's range the widest may have, if they are to share a unit."""
+_UNEVEN_ROWS = 3
+"""How many times the median row's length one row in twenty has, if the cells are skewed amounts.
+
+Monthly sales are like that. The rows of an embedding or of pixels are about equally long."""
 _QUANTILES, _EXTREMES, _COLUMNS_AT_A_TIME = 101, 5, 32
 
 
-def learn_vectors(user_file: UserFile, cap: bool) -> dict[str, Number]:
+class _Candidate(NamedTuple):
+    features: list[int]
+    most_times: float
+    """How much their ranges may differ."""
+    source: Literal["matrix", "numbered", "named"]
+
+
+def learn_vectors(user_file: UserFile, compress: bool, cap: bool) -> dict[str, Number]:
     """The columns that belong to a vector."""
     data, learnt = user_file.dataset, {}
-    for features, most_times in _candidates(user_file):
+    for features, most_times, source in _candidates(user_file):
         names = [data.feature_names[i] for i in features]
         quantiles, extremes, medians = _sketch(data.features, features)
-        if not _are_alike(quantiles, most_times):
+        if not _are_alike(quantiles, most_times) or (source == "named" and _one_leads(quantiles)):
             continue
+        are_amounts = compress and source != "matrix" and _are_uneven(data.features, features)
         # The vector's cells are judged together, as if they were one column.
         cells = np.r_[quantiles.ravel(), extremes.ravel()]
-        shared = learn_number("", cells, compress=False, cap=cap, is_group=lambda _: False)
+        shared = learn_number("", cells, are_amounts, cap, is_group=lambda _: False)
         spread = 1.0
-        if len(names) < len(user_file.used):  # Then its columns weigh as others do, on average.
+        # Beside others, its columns weigh as they do on average. Scaling also rounds off the last
+        # digits of compressed values, which depend on the unit.
+        if shared.knee or len(names) < len(user_file.used):
             tamed = shared.tame(quantiles.ravel())[0].reshape(quantiles.shape) / shared.spread
             spread = float(shared.spread * tamed.var(axis=1).mean() ** 0.5) or 1.0
-        wild = shared.model_dump(include={"codes", "usual", "margin"})
-        for name, median in zip(names, medians.tolist(), strict=True):
-            learnt[name] = Number(name=name, median=median, mean=median, spread=spread, **wild)
+        taming = shared.model_dump(include={"codes", "knee", "usual", "margin"})
+        for name, median, mean in zip(names, medians, shared.tame(medians)[0], strict=True):
+            learnt[name] = Number(name=name, median=median, mean=mean, spread=spread, **taming)
     return learnt
 
 
-def _candidates(user_file: UserFile) -> list[tuple[list[int], float]]:
-    """The features that may form a vector, and how much their ranges may differ."""
+def _candidates(user_file: UserFile) -> list[_Candidate]:
+    """The features that may form a vector."""
     table, values = user_file.table, user_file.dataset.features
     names, own_names = user_file.dataset.feature_names, set(table.names)
     is_array = table.has_types and table.header is None
@@ -48,16 +64,17 @@ def _candidates(user_file: UserFile) -> list[tuple[list[int], float]]:
         is_declared = not (is_array or table.matrix) or "word" in own_names
         is_wide = len(in_matrix) >= _FEWEST_NUMBERED
         if is_declared or (is_wide and 2 * np.count_nonzero(values) < values.size):
-            return [(in_matrix, np.inf)]
-        return [(in_matrix, _ALIKE_IN_ARRAY if is_wide else _ALIKE_IN_NARROW_ARRAY)]
+            return [_Candidate(in_matrix, np.inf, "matrix")]
+        most_times = _ALIKE_IN_ARRAY if is_wide else _ALIKE_IN_NARROW_ARRAY
+        return [_Candidate(in_matrix, most_times, "matrix")]
 
     by_stem = defaultdict(list)
     for i, name in enumerate(names):
         by_stem[re.sub(r"\s*\d+", "", name)].append(i)
     groups = [group for group in by_stem.values() if len(group) >= _FEWEST_NUMBERED]
     if not groups and len(names) >= _FEWEST_NAMED:
-        groups = [list(range(len(names)))]
-    return [(group, _ALIKE_IN_TABLE) for group in groups]
+        return [_Candidate(list(range(len(names))), _ALIKE_IN_TABLE, "named")]
+    return [_Candidate(group, _ALIKE_IN_TABLE, "numbered") for group in groups]
 
 
 def _sketch(values: np.ndarray, features: list[int]) -> list[np.ndarray]:
@@ -80,3 +97,16 @@ def _are_alike(quantiles: np.ndarray, most_times: float) -> bool:
         return True
     # Embeddings often have a few dimensions that are much wider than the rest.
     return bool(ranges[-1 - len(ranges) // 100] <= most_times * ranges[(len(ranges) - 1) // 2])
+
+
+def _one_leads(quantiles: np.ndarray) -> bool:
+    """Whether a column has over a tenth of the variance, as an income among many flags does."""
+    variances = (quantiles / (np.abs(quantiles).max() or 1)).var(axis=1)
+    return bool(variances.max() > variances.sum() / 10)
+
+
+def _are_uneven(values: np.ndarray, features: list[int]) -> bool:
+    parts = (values[rows].take(features, axis=1) for rows in blocks(*values.shape))
+    lengths = np.concatenate([np.abs(part).mean(axis=1) for part in parts])
+    median, long = np.quantile(lengths, [0.5, 0.95])
+    return bool(long > _UNEVEN_ROWS * median)
