@@ -15,9 +15,10 @@ from benchmarks.data import FOLDER
 from benchmarks.harness import show
 from clusterbench.datasets.named import load_named
 from clusterbench.errors import InputError
-from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
+from clusterbench.segments.choose_k import choose_k
 from clusterbench.segments.options import PrepareOptions
 from clusterbench.segments.preparation import prepare_table
+from clusterbench.segments.sample import DEFAULT_MAX_K
 
 SEEDS, SEEDS_OF_FITS = range(2000, 2280), range(5)
 WIDTHS = [1, 2, 2, 3, 5, 10, 20, 50]

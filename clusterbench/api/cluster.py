@@ -12,15 +12,16 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count
 from clusterbench.metrics import Clustering
-from clusterbench.segments.regions import check_can_save
-from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
+from clusterbench.segments.choose_k import choose_k
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.method import describe_method, fit_segments, load_algorithm
 from clusterbench.segments.options import ClusterOptions, Data, source_of
 from clusterbench.segments.plot import draw_segments
 from clusterbench.segments.preparation import Preparation, prepare_table
 from clusterbench.segments.profile_tables import sheet_rows
+from clusterbench.segments.regions import check_can_save
 from clusterbench.segments.rows import label_every_row
+from clusterbench.segments.sample import DEFAULT_MAX_K
 from clusterbench.segments.segments import Segments
 from clusterbench.tableio.write import check_output
 

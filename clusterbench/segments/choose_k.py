@@ -16,7 +16,6 @@ from clusterbench.segments.sample import draw_sample
 from clusterbench.segments.separation import Separation, find_borders
 from clusterbench.segments.stability import STABLE, Stability, resample
 
-DEFAULT_MAX_K = 60
 MOST_SLICES = 8
 LEAST_ROWS, LEAST_SHARE = 6, 0.02
 """A smaller slice is of no use."""
@@ -47,6 +46,8 @@ class Choice:
     largest: Candidate
     """The largest k that was tried."""
     max_k: int
+    passed_over: Candidate | None = None
+    """One that follows the gaps better than the chosen one, but has a border through a mass."""
 
     @property
     def chosen(self) -> Candidate:
@@ -80,14 +81,15 @@ def choose_k(prepared: Prepared, max_k: int, seed: int) -> Choice:
     tried = _search(attempt, top)
     ranked = sorted(tried.values(), key=_rank_by_gaps)
     first = next(filter(_is_allowed, ranked))
+    passed_over = ranked[0] if ranked[0] is not first and _follows_gaps(ranked[0]) else None
     if _follows_gaps(first):
         others = [c.k for c in ranked if c is not first and (c.k < first.k or _is_allowed(c))]
         best = _for_each("Resampling", with_stability, [first.k, *others][:NAMED])
         close = first.separation.score - AS_SEPARATE
         as_good = [c.k for c in best[1:] if _follows_gaps(c) and c.separation.score > close]
-        return Choice(best, as_good, "gaps", n, tried[top], max_k)
+        return Choice(best, as_good, "gaps", n, tried[top], max_k, passed_over)
     slices = _for_each("Resampling", with_stability, range(2, min(top, MOST_SLICES) + 1))
-    return _choose_slices(slices, n, tried[top], max_k)
+    return replace(_choose_slices(slices, n, tried[top], max_k), passed_over=passed_over)
 
 
 def _search(attempt: Callable[[int], Candidate], top: int) -> dict[int, Candidate]:

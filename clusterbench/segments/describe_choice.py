@@ -5,7 +5,14 @@ from collections.abc import Iterable
 
 from clusterbench.messages import count, listed
 from clusterbench.report.table import Cell, Table
-from clusterbench.segments.choose_k import LEAST_ROWS, LEAST_SHARE, MOST_SLICES, Candidate, Choice
+from clusterbench.segments.choose_k import (
+    LEAST_ROWS,
+    LEAST_SHARE,
+    MOST_SLICES,
+    Candidate,
+    Choice,
+)
+from clusterbench.segments.sample import DEFAULT_MAX_K
 from clusterbench.segments.separation import Separation
 from clusterbench.segments.stability import DOUBTFUL, STABLE, Stability
 
@@ -43,7 +50,8 @@ def describe_choice(choice: Choice) -> list[str]:
     k, top = choice.chosen.k, choice.largest.k
     few = min(top, MOST_SLICES)
     reason = {
-        "gaps": "of the k tried, its borders follow the gaps between the rows best",
+        "gaps": f"of the {'other ' * bool(choice.passed_over)}k tried, its borders follow the gaps "
+        "between the rows best",
         "stable": f"it is the largest k up to {few} whose clusters are all stable and large enough "
         "to use",
         "unstable": f"no k up to {few} has clusters that are all stable and large enough to use, "
@@ -55,6 +63,12 @@ def describe_choice(choice: Choice) -> list[str]:
         choice.basis != "gaps"
     )
     lines = [f"{unsettled}Chose k = {k}: {reason}."]
+    if finer := choice.passed_over:
+        lines.insert(
+            0,
+            f"k = {finer.k} has a gap at {finer.separation.gaps} of its {finer.k - 1} borders, but "
+            "was passed over, as another cuts through a mass of rows.",
+        )
     if choice.as_good:
         lines.append(f"Several k do about as well: {_numbers(sorted([k, *choice.as_good]))}.")
     if others := [one.k for one in choice.runners_up if one.k not in choice.as_good]:
@@ -66,6 +80,8 @@ def describe_choice(choice: Choice) -> list[str]:
             f"The largest k tried, {top}, still shows {count(last.gaps, 'gap')}, so there may be "
             f"more groups: {remedy}."
         )
+    elif top == choice.max_k < DEFAULT_MAX_K:  # Too few clusters often show no gaps at all.
+        lines.append(f"More than {top} groups would have been missed: raise `max_k` to look.")
     return lines
 
 

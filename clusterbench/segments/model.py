@@ -16,13 +16,13 @@ from clusterbench.experiment.algorithm import Algorithm
 from clusterbench.kernels.runtime.announce import announce_compiling
 from clusterbench.messages import count, first_lines, listed
 from clusterbench.metrics.clustering import NOISE
-from clusterbench.segments.regions import find_regions, segments_of
 from clusterbench.segments.destinations import check_destinations, output_path
 from clusterbench.segments.model_file import FORMAT, VERSION, ModelFile
 from clusterbench.segments.new_rows import count_unnamed, read_new_rows
 from clusterbench.segments.options import AssignOptions, Data, source_of
 from clusterbench.segments.preparation import Preparation
 from clusterbench.segments.recipe import Applied
+from clusterbench.segments.regions import find_regions, segments_of
 from clusterbench.segments.rows import label_every_row
 from clusterbench.segments.treatments import describe_wild
 from clusterbench.tableio.options import LayoutOptions, ReadOptions

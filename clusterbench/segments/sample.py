@@ -7,6 +7,7 @@ import numpy as np
 from clusterbench.segments.order import fixed_order, reordered
 from clusterbench.segments.prepared import Prepared
 
+DEFAULT_MAX_K = 60
 MOST_CLUSTERS = 500
 """More are not judged: time and memory grow with the square of their number."""
 MOST_ROWS, MOST_CELLS, ROWS_PER_CLUSTER = 10_000, 500_000, 40

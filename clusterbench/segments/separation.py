@@ -18,7 +18,7 @@ from clusterbench.metrics.clustering import NOISE
 from clusterbench.metrics.contingency import group
 from clusterbench.metrics.geometry import moments
 from clusterbench.segments.prepared import Prepared
-from clusterbench.segments.sample import MOST_CLUSTERS, Sample, draw_sample
+from clusterbench.segments.sample import DEFAULT_MAX_K, MOST_CLUSTERS, Sample, draw_sample
 
 LEVEL = 0.05
 LEVEL_TOGETHER = 0.01
@@ -72,7 +72,7 @@ def measure_separation(prepared: Prepared, labels: np.ndarray) -> Separation | N
     k = len(np.unique(labels[labels != NOISE]))
     if not 2 <= k <= MOST_CLUSTERS:
         return None
-    sample = draw_sample(prepared, k)
+    sample = draw_sample(prepared, max(k, DEFAULT_MAX_K))  # The rows that the search for k saw.
     borders = find_borders(sample, labels[sample.rows])
     return Separation(k, borders) if borders else None
 

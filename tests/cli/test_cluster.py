@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from clusterbench.cli.cluster import cluster
-from clusterbench.segments.choose_k import DEFAULT_MAX_K
 from clusterbench.segments.options import ClusterOptions
 from clusterbench.segments.recipe import Scale
+from clusterbench.segments.sample import DEFAULT_MAX_K
 from clusterbench.tableio.options import ReadOptions
 
 SHOP = """\

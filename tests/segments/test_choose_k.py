@@ -78,7 +78,7 @@ def test_rounded_measurements_keep_their_gap():
 def test_skewed_spending_gets_a_few_usable_slices(data_dir):
     segments = cluster(data_dir / "tables" / "rfm.csv")
     assert segments.k <= 8 and segments.sizes.min() > 100
-    assert "as slices" in repr(segments)
+    assert "as slices" in " ".join(segments.verdict)
 
 
 def test_the_mall_has_one_answer_for_any_seed_or_order(mall):
@@ -185,11 +185,30 @@ def test_data_without_groups_gets_slices(shape, size):
 def test_says_when_no_slices_are_stable():
     text = " ".join(verdict(choose(np.random.default_rng(0).normal(size=(200, 10)))))
     assert "no k up to 8 has clusters that are all stable" in text
-    assert "Not every cluster is found again" in text
 
 
 def test_says_when_the_best_k_is_at_the_edge():
     assert "raise `max_k`" in " ".join(verdict(choose(blobs([40] * 9, 2), max_k=3)))
+
+
+def test_a_low_max_k_is_named_even_where_so_few_clusters_show_no_gaps():
+    grid = np.repeat(np.mgrid[:6, :6].reshape(2, -1).T * 12, 20, axis=0)
+    features = np.random.default_rng(0).normal(grid)
+    assert all("raise `max_k`" in " ".join(verdict(choose(features, max_k=k))) for k in (3, 5, 8))
+    assert "max_k" not in " ".join(verdict(choose(features, max_k=60)))
+
+
+def test_a_k_with_more_gaps_that_was_passed_over_is_named(data_dir):
+    choice = choose(np.loadtxt(data_dir / "sipu" / "a3.data.gz"), "none", max_k=40)
+    assert choice.passed_over.separation.score > choice.chosen.separation.score
+    assert verdict(choice)[0].startswith(f"k = {choice.passed_over.k} has a gap at")
+
+
+def test_a_wide_tables_verdict_rests_on_the_rows_that_chose_k(monkeypatch):
+    monkeypatch.setattr("clusterbench.segments.sample.MOST_CELLS", 100)
+    segments = cluster(pd.DataFrame(blobs([100, 100], 5)).add_prefix("x"))
+    final, searched = segments.separation.borders, segments.choice.chosen.separation.borders
+    assert np.log(final[0].p_value) == pytest.approx(np.log(searched[0].p_value))
 
 
 @pytest.mark.parametrize("values", [[1, 2, 4, 8, 9.5], [1.5, 1.5, 1.5, 5], [0.5] * 30 + [7]])

@@ -39,7 +39,7 @@ def test_rows_labelled_as_noise_leave_no_gap():
 
 def test_rings_are_stable_for_dbscan_and_not_tested_for_gaps():
     points, labels = make_circles(600, noise=0.02, factor=0.3, random_state=0)
-    assert measure_stability(as_given(points), labels, DBSCAN(0.35).fit_predict, 5).weakest == 1
+    assert measure_stability(as_given(points), labels, DBSCAN(0.35).fit_predict).weakest == 1
     assert "not tested" in describe_separation(measure_separation(as_given(points), labels))[0]
 
 
