@@ -79,6 +79,11 @@ def are_most_of_table(n_categories: int, measurements: Sequence[np.ndarray]) -> 
     return bool(n_categories + n_flags > len(measurements) - n_flags)
 
 
+def values_recur(table: UserTable, column: int) -> bool:
+    """As those of a category do, unlike names or comments."""
+    return _count_spellings(table, column) <= min(_MOST_VALUES, table.n_rows / 2)
+
+
 def refuse_free_text(table: UserTable, column: int) -> None:
     if (n_values := _count_spellings(table, column)) > _MOST_VALUES:
         raise InputError(

@@ -1,6 +1,7 @@
 """One column of a user's table, summed up for each cluster: by its median, or by shares."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -117,7 +118,7 @@ class Measure:
 
 def are_years(column: str, value: float) -> bool:
     """Years are written with no comma."""
-    return "year" in column.casefold() and 1000 <= value < 3000
+    return bool(re.search(r"(?i)year|(?<![a-z])yr", column)) and 1000 <= value < 3000
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -135,7 +136,8 @@ def measure_numbers(name: str, cells: pd.Series, groups: Groups) -> list[Measure
     if not len(filled):
         return []
     low, high = filled.min(), filled.max()
-    if (low, high) == (0, 1) and ((filled == 0) | (filled == 1)).all():  # A yes/no column.
+    is_code = (low, high) in ((0, 1), (1, 2))  # The usual ways to number two answers.
+    if is_code and ((filled == low) | (filled == high)).all():
         return measure_categories(name, cells, groups)
 
     quartiles = np.array([_quartiles(values[rows]) for rows in groups.members])

@@ -26,6 +26,7 @@ from clusterbench.tableio.numbers import Numbers
 
 _TYPICAL_ROWS = 3
 _LEAST_COORDINATES = 16
+_FIRST_COORDINATE = re.compile(r"(?<!\d)0*[01]\D*$")
 _JUDGED_CELLS, _LONGEST_CATEGORY = 10_000, 60
 _OFTEN_MISSING = 0.1
 _YES = {"yes", "y", "true", "t", "1"}
@@ -94,13 +95,21 @@ class Profile:
 
     @cached_property
     def _coordinates(self) -> set[str]:
-        """Many columns of fractions whose names differ only in a number, like dim_0 to dim_383."""
+        """Many columns of fractions whose names count from 0 or 1, like dim_0 to dim_383.
+
+        They have both signs, unlike the rates or amounts of a run of months, which can be read.
+        """
         by_stem = defaultdict(list)
         for one in self.clustered:
             if not one.is_share and (self.rows[one.column].iloc[:100] % 1 > 0).any():
                 by_stem[re.sub(r"\d+", "0", one.column)].append(one.column)
         return {
-            name for names in by_stem.values() if len(names) >= _LEAST_COORDINATES for name in names
+            name
+            for names in by_stem.values()
+            if len(names) >= _LEAST_COORDINATES
+            and any(_FIRST_COORDINATE.search(each) for each in names)
+            and any(self.rows[each].min() < 0 for each in names)
+            for name in names
         }
 
     def to_frame(self) -> pd.DataFrame:

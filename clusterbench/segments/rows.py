@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from clusterbench.datasets.categories import read_category, values_recur
 from clusterbench.datasets.userfile import UserFile
 from clusterbench.metrics.clustering import NOISE
 from clusterbench.tableio.arrow import as_text
@@ -50,6 +51,8 @@ def rows_as_written(user_file: UserFile) -> pd.DataFrame:
         found = numbers.get(i)
         if found and _are_amounts(table, i, found, clustered):
             others[table.names[i]] = found.values[clustered]
+        elif values_recur(table, i):
+            others[table.names[i]] = read_category(table, i)[clustered]
         else:
             text = as_text(table.columns[i]).filter(clustered)
             others[table.names[i]] = pc.if_else(pc.equal(text, ""), None, text).to_pandas().array

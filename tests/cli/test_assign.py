@@ -47,11 +47,14 @@ def test_the_training_file_gets_the_same_output(project, saved):
     assert "120 of 120 rows" in printed and "Unlike" not in printed
 
 
-@pytest.mark.filterwarnings("ignore:Un")
+@pytest.mark.filterwarnings("ignore:Un", "ignore:Wild")
 @pytest.mark.parametrize("algorithm", [*BUILTINS, *SHORT_NAMES])
 def test_every_algorithm_gives_its_clusters_back(project, algorithm):
     frame = shop().assign(noise=np.random.default_rng(1).integers(0, 5, 120))
-    segments = clusterbench.cluster(frame, 5, algorithm=algorithm, drop="plan", save="m.json")
+    frame.loc[0, "age"], frame.loc[1, "age"], frame.loc[2, "spend"] = 99999, 400, np.nan
+    frame.loc[3, "plan"] = None
+    options = {"categories": True, "missing": "impute", "save": "m.json"}
+    segments = clusterbench.cluster(frame, 5, algorithm=algorithm, **options)
     assert clusterbench.load_model("m.json").assign(frame).equals(segments.labels)
 
 

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,6 +142,21 @@ def test_a_missing_category_is_a_value_unless_rows_are_dropped(mixed):
     assert prepared(mixed, missing="drop").rows.index[:2].tolist() == [2, 4]
 
 
+def test_a_category_has_the_same_profile_whether_or_not_it_is_clustered_on(mixed):
+    mixed.loc[:3, "paper"] = [None, "NA", " yes", "?"]
+    for options in {}, {"drop": "paper"}:
+        profile = clusterbench.cluster(mixed, 2, **options).profile
+        assert {*profile.filter(like="paper")} == {"paper = Yes", "paper = No", "paper is missing"}
+
+
+@pytest.mark.parametrize("missing", ["drop", "impute"])
+def test_text_among_numbers_is_named_even_after_an_empty_cell(tmp_path, missing):
+    path = tmp_path / "loans.csv"
+    path.write_text("age,children\n30,\n41,0\n35,3+\n52,1\n47,n/a\n33,2\n38,3+\n29,0\n")
+    note = "Text counts as missing in 2 cells of the column 'children', such as '3+' (line 4)."
+    assert note in prepared(path, missing=missing).notes
+
+
 def test_rows_have_every_column_in_its_own_units(tmp_path):
     path = tmp_path / "shop.csv"
     path.write_text("code,name,age,spend,kind\n007,Al,20,1.5,a\n008,,n/a,2,b\n009,Cy,30,3,a\n")
@@ -174,6 +191,25 @@ def test_a_vector_beside_other_columns_shares_one_scale_and_loses_a_wild_cell(rn
     assert np.allclose(ratios, ratios[0, 0], rtol=1e-6)
     assert np.mean([*variances(preparation).values()]) == pytest.approx(1, abs=0.2)
     assert done(preparation)["v3"].wild_rows.tolist() == [0]
+
+
+def test_monthly_amounts_are_compressed_on_one_scale_whatever_their_unit(rng):
+    sales = pd.DataFrame(rng.lognormal(rng.normal(5, 1.5, (600, 1)), 0.2, (600, 24)))
+    sales = sales.add_prefix("month_")
+    segments = clusterbench.cluster(sales, 4)
+    assert segments.sizes.min() > 60 > clusterbench.cluster(sales, 4, compress=False).sizes.min()
+    assert len({(each.knee, each.spread) for each in segments.preparation.recipe.numbers}) == 1
+    assert np.array_equal(prepared(sales * 12).prepared.points, segments.clustering.features)
+    assert segments.assign(sales).equals(segments.labels)
+
+
+@pytest.mark.parametrize("share_with_income", [1, 0.04])
+def test_an_amount_among_a_hundred_flags_does_not_drown_them(rng, share_with_income):
+    flags = rng.random((600, 120)) < 0.3 + 0.4 * TRUTH[:, None]
+    frame = pd.DataFrame(flags * 1, columns=list(map("".join, permutations("abcde"))))
+    assert done(prepared(frame))["abcde"].role == "vector"
+    frame["income"] = rng.normal(50_000, 10_000, 600) * (rng.random(600) < share_with_income)
+    assert ari(TRUTH, clusterbench.cluster(frame, 2).labels) == 1
 
 
 def test_an_array_of_unlike_columns_is_standardised(tmp_path, groups):
@@ -225,3 +261,4 @@ def test_public_customers_give_useful_segments(tables):
     telco = clusterbench.cluster(tables / "telco.csv", 4, label="Churn", missing="impute")
     churn = pd.Series(telco.clustering.classes == "Yes").groupby(telco.clustering.labels).mean()
     assert np.ptp(churn) >= 0.35
+    assert telco.profile["Churn = Yes"].tolist() == pytest.approx(churn.tolist())

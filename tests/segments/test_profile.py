@@ -108,7 +108,7 @@ def test_clusters_with_equal_medians_claim_no_difference():
 
 def test_an_embedding_is_described_by_its_typical_text():
     numbers = np.repeat([1, 2], 10)
-    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 64)) + 5 * numbers[:, None])
+    rows = pd.DataFrame(np.random.default_rng(0).normal(5 * numbers[:, None] - 7, size=(20, 64)))
     rows = rows.add_prefix("dim_").assign(
         id=[f"a{i}" for i in range(20)],
         text=[f"{['Oil prices', 'Football'][i // 10]} {i} {'and so on ' * 5}" for i in range(20)],
@@ -125,6 +125,20 @@ def test_a_survey_with_numbered_questions_is_no_embedding():
     rows = pd.DataFrame({f"Q{i}": 2 * numbers for i in range(40)})
     rows["comment"] = [f"no comment {i}" for i in range(20)]
     assert describe(profiled(rows, numbers, list(rows)[:40])[0])[0].startswith("low Q0 (median 2)")
+
+
+@pytest.mark.parametrize(("first", "lowest"), [(1, 0.5), (1990, -3.5)])
+def test_a_run_of_months_or_years_is_no_embedding(first, lowest):
+    numbers = np.repeat([1, 2], 10)
+    rows = pd.DataFrame({f"rate_{first + i}": lowest + numbers for i in range(24)})
+    rows["country"] = [f"country {i}" for i in range(20)]
+    assert describe(profiled(rows, numbers, list(rows)[:24])[0])[0].startswith("low rate_")
+
+
+def test_two_answers_numbered_1_and_2_get_shares_and_years_no_comma():
+    rows = pd.DataFrame({"sex": [1, 1, 1, 2, 2, 2], "built_yr": [1990] * 3 + [2010] * 3})
+    first, _ = describe(profiled(rows, rows.sex)[0])
+    assert first == "low built_yr (median 1990); always sex = 1"
 
 
 def test_typical_rows_are_nearest_the_centre_and_keep_their_ids():
