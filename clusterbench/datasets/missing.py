@@ -87,11 +87,11 @@ def resolve_missing(
 def _describe_words(table: UserTable, names: list[str], cells: np.ndarray) -> list[str]:
     """Cells such as `3+` or `<0.5` say something, which is lost when they count as missing."""
     notes, position = [], {name: i for i, name in enumerate(table.names)}
-    for feature in np.unique(cells[1]):
+    for feature, at in pd.Series(cells[0]).groupby(cells[1]).indices.items():
         column = position.get(names[feature])
         if column is None or has_number_type(table.columns[column]):
             continue
-        rows = cells[0, cells[1] == feature]
+        rows = cells[0, at]
         if len(rows := rows[~matches(as_text(table.columns[column].take(rows)), MISSING)]):
             notes.append(
                 f"Text counts as missing in {count(len(rows), 'cell')} of the column "
