@@ -105,3 +105,9 @@ def test_bad_keywords_are_named_as_in_python(shop, keywords, message):
     with pytest.raises(ValueError, match=message) as caught:
         clusterbench.cluster(**{"data": shop} | keywords)
     assert "--" not in str(caught.value)
+
+
+def test_the_bands_of_pandas_cut_keep_their_names():
+    frame = pd.DataFrame({"x": np.r_[np.arange(10) / 10, 50 + np.arange(10) / 10]})
+    profile = clusterbench.cluster(frame.assign(band=pd.cut(frame.x, [-1, 5, 99])), 2).profile
+    assert sorted(profile["band = (-1, 5]"]) == [0, 1]

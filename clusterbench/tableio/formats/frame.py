@@ -22,6 +22,8 @@ def read_frame(frame: pd.DataFrame) -> UserTable:
     for position, (_, values) in enumerate(named):
         if isinstance(values.dtype, pd.SparseDtype):
             values = values.sparse.to_dense()
+        if isinstance(getattr(values.dtype, "categories", None), pd.IntervalIndex):
+            values = values.cat.rename_categories(str)  # Arrow would spell out their ends.
         try:
             columns.append(pa.array(values))
         except (pa.ArrowException, OverflowError):
