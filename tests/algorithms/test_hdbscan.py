@@ -68,8 +68,11 @@ def test_on_real_sets_only_ties_differ_from_scikit_learn(data_dir, name, method)
 
 @pytest.mark.parametrize("copies", [0, 40])
 def test_clear_clusters_are_scikit_learns_whatever_the_ties(copies):
+    """The copies lie apart. Within a blob their border would tie, and scikit-learn's sort settles
+    that differently on different processors.
+    """
     X = make_blobs(600, 3, centers=4, cluster_std=0.5, random_state=1)[0]
-    X = np.r_[X, X[[0] * copies], [[90, 0, 0], [0, -90, 0]]]
+    X = np.r_[X, np.full((copies, 3), 20), [[90, 0, 0], [0, -90, 0]]]
     ours = HDBSCAN(25, 10).fit(X)
     assert_same(ours, cluster.HDBSCAN(25, 10, copy=True).fit(X))
     assert pd.unique(ours.labels_[ours.labels_ >= 0]).tolist() == [*range(4 + (copies > 0))]
