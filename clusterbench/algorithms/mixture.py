@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.decomposition import PCA
+from threadpoolctl import ThreadpoolController
 
 from clusterbench.kernels.distances.gaussians import Gaussians, expect, moments_by_label
 from clusterbench.kernels.runtime.jit import frozen
@@ -15,6 +16,8 @@ FLAT = 1e-13
 # As a share of the data's variance along each axis: what every component has at least.
 RIDGE = 1e-6
 
+_THREAD_POOLS = ThreadpoolController()
+
 
 class Whitened(NamedTuple):
     rows: np.ndarray
@@ -25,11 +28,13 @@ class Whitened(NamedTuple):
     def from_points(cls, points: np.ndarray, sample: np.ndarray) -> "Whitened":
         """The axes are those of the rows in `sample`."""
         centred = points - points[sample[0]]
-        pca = PCA(min(MAX_AXES, len(sample), points.shape[1]), random_state=0).fit(centred[sample])
-        kept = pca.explained_variance_ratio_ > FLAT
-        spreads = np.sqrt(pca.explained_variance_[kept])
-        rows = np.ones((len(points), 1 + len(spreads)))
-        rows[:, 1:] = centred @ (pca.components_[kept].T / spreads)
+        pca = PCA(min(MAX_AXES, len(sample), points.shape[1]), random_state=0)
+        # BLAS rounds by its number of threads, and among equal variances rounding picks the axes.
+        with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+            kept = pca.fit(centred[sample]).explained_variance_ratio_ > FLAT
+            spreads = np.sqrt(pca.explained_variance_[kept])
+            rows = np.ones((len(points), 1 + len(spreads)))
+            rows[:, 1:] = centred @ (pca.components_[kept].T / spreads)
         return cls(frozen(rows), spreads)
 
 

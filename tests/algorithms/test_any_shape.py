@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
 from clusterbench import AnyShapeClustering
 from clusterbench.datasets.suite import SuiteLoader
@@ -72,6 +73,13 @@ def test_constant_columns_and_the_order_of_rows_change_nothing():
     labels = fit(X, 3).labels_
     assert_array_equal(fit(np.c_[X, np.full(len(X), 0.1)], 3).labels_, labels)
     assert adjusted_rand_score(fit(X[::-1], 3).labels_[::-1], labels) > 0.99
+
+
+def test_threads_change_nothing_where_rounding_picks_the_principal_axes():
+    X = np.eye(300)[np.random.default_rng(0).integers(300, size=260)]
+    labels = fit(X, 33).labels_
+    with threadpool_limits(1):
+        assert_array_equal(fit(X, 33).labels_, labels)
 
 
 def test_predict_follows_the_shapes_after_pickling():
