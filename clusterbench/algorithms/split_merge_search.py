@@ -26,7 +26,7 @@ SWAP_DEPTH = 2
 COST_NOISE = 0.5
 # Lloyd's passes after splitting and after merging: enough to judge by, far short of convergence.
 SPLIT_PASSES, TRIAL_PASSES = 4, 12
-# Gains, as shares of the cost.
+# As shares of the cost: the least gain that counts as progress, and one too small to keep.
 PROGRESS, NEGLIGIBLE = 1e-4, 1e-6
 POLISH_ROUNDS = 4
 # A small k allows few moves, so it also gets fresh starts, of this many centres in all.
@@ -35,8 +35,9 @@ RESTART_CENTRES = 30
 WIDE_FEATURES, WIDE_CENTRES, PIECES = 64, 32, 4
 # Few clusters get more pieces than that, up to this many of so many rows each.
 CHEAP_PIECES, PIECE_ROWS = 512, 32
-# A row is torn if its second centre is within this factor of its first, in squared distance.
-TORN = 1.2
+# A row is torn if joining its second cluster costs under this many times what leaving its own
+# saves. Cycles take minutes beyond so many rows × k × features, so there the looser factor holds.
+TORN, LOOSELY_TORN, LONG_PASS = 1.15, 1.4, 2**33
 # Rounds of transfers of torn rows: their most, and the share of the cost that each must save.
 TORN_ROUNDS, TORN_PROGRESS = 12, 4e-4
 
@@ -51,7 +52,7 @@ def search(
         return cheapest_lloyd(points, starts, weights=weights, max_iter=TRIAL_PASSES)[0]
 
     best = _merged_pieces(points, weights, k, rng) if _is_wide(points, k) else best_of(1)
-    if _most_rows_are_torn(points, weights, best.centres):
+    if _most_rows_are_torn(points, weights, best):
         return _transfer_torn_rows(points, weights, best), 1
     best, cycles = improve(points, weights, best, rng)
     if 1 < k < RESTART_CENTRES / 2:
@@ -106,7 +107,7 @@ def move(
 
 def polish(points: np.ndarray, weights: np.ndarray | None, best: KMeansResult) -> KMeansResult:
     """Go from one fixed point of Lloyd's algorithm to cheaper ones, by Hartigan's transfers."""
-    if _most_rows_are_torn(points, weights, best.centres):
+    if _most_rows_are_torn(points, weights, best):
         trial = lloyd(points, _transfer_torn_rows(points, weights, best), weights=weights)
         trial = trial._replace(iterations=best.iterations + trial.iterations)
         return trial if trial.cost < best.cost else best
@@ -126,14 +127,21 @@ def _is_wide(points: np.ndarray, k: int) -> bool:
 
 
 def _most_rows_are_torn(
-    points: np.ndarray, weights: np.ndarray | None, centres: np.ndarray
+    points: np.ndarray, weights: np.ndarray | None, clustering: KMeansResult
 ) -> bool:
     """Judged on about 1,000 rows, and only for a wide table: on others the cycles are cheap."""
-    if not _is_wide(points, len(centres)):
+    k = len(clustering.centres)
+    if not _is_wide(points, k):
         return False
     rows = np.arange(len(points)) if weights is None else np.flatnonzero(weights)
-    nearest = nearest_two(points, centres, rows[:: 1 + len(rows) // 1000])
-    return bool(np.mean(nearest.to_second < TORN * nearest.to_first) > 0.5)
+    rows = rows[:: 1 + len(rows) // 1000]
+    first, second, to_first, to_second = nearest_two(points, clustering.centres, rows)
+    # Hartigan's prices. Plain distances would mislead: a small cluster's mean is near all its rows.
+    masses = np.bincount(clustering.labels, weights, k)
+    own, rival, weight = masses[first], masses[second], 1 if weights is None else weights[rows]
+    to_join = to_second * rival / (rival + weight)
+    factor = LOOSELY_TORN if points.size * k > LONG_PASS else TORN
+    return bool(np.mean(to_join * (own - weight) < factor * to_first * own) > 0.5)
 
 
 def _merged_pieces(

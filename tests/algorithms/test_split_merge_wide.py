@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clusterbench import KMeans, SplitMergeKMeans
+from clusterbench.algorithms.split_merge_search import _most_rows_are_torn
+from clusterbench.kernels.kmeans.lloyd import KMeansResult
 
 K = 64
 TORN = np.random.default_rng(0).normal(size=(1500, 64))
@@ -18,6 +20,14 @@ def test_torn_rows_end_at_a_fixed_point_well_below_restarts(weights):
     assert_allclose(again.cluster_centers_, model.cluster_centers_)
     restarts = KMeans(K, n_init=10, random_state=0).fit(TORN, sample_weight=weights)
     assert model.inertia_ < 0.98 * restarts.inertia_
+
+
+def test_rows_count_as_torn_in_small_clusters_too():
+    """Their own means are much the nearest, but only as each row is a tenth of its cluster."""
+    k = len(TORN) // 10
+    model = SplitMergeKMeans(k, random_state=0).fit(TORN)
+    clustering = KMeansResult(model.labels_, model.cluster_centers_, 0, model.inertia_)
+    assert _most_rows_are_torn(TORN, None, clustering)
 
 
 def test_far_rows_among_torn_ones_get_clusters_of_their_own():
