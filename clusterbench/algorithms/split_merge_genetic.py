@@ -22,10 +22,10 @@ from clusterbench.kernels.kmeans.split_merge import draw_members
 FOUNDERS, MIGRANTS = 4, 2
 # A population has settled after this many children a member without progress.
 PATIENCE = 3
-# Gains, as shares of the cost.
+# As shares of the cost: the least gain that counts as progress, and one that rounding can feign.
 PROGRESS, ROUNDING = 1e-4, 1e-9
 # The search ends once so many islands have reached the best cost by themselves.
-CONFIRMATIONS = 3
+CONFIRMATIONS = 4
 # Or after so many solutions: as many as `WORK` over rows × k × features, within these limits.
 FEWEST_SOLUTIONS, MOST_SOLUTIONS, WORK = 16, 400, 2**37
 
@@ -82,6 +82,8 @@ class _Breeder:
     def _solution(self, pool: np.ndarray, to_beat: float) -> KMeansResult:
         self.tried += 1
         _, means, masses = regroup(self.table, pool)
+        # `merge_down` does the same job in rounds. That is 15 times as fast on thousands of wide
+        # centres, as the fast search needs, but up to 10 times as slow on a pool of some tens.
         return descend(self.table, merge_cheapest(means, masses, self.k), to_beat)
 
 

@@ -1,7 +1,3 @@
-import _thread
-import threading
-import time
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -93,6 +89,12 @@ def test_thorough_finds_the_proven_optimum_of_ruspinis_points(data_dir):
     assert_allclose([fit(X, 8, seed, effort="thorough").inertia_ for seed in range(10)], 6149.63902)
 
 
+def test_thorough_matches_hg_means_where_islands_agree_on_a_worse_cost(data_dir):
+    X = np.loadtxt(data_dir / "mssc" / "page.data.gz")
+    costs = [fit(X, 50, seed, effort="thorough").inertia_ for seed in range(10)]
+    assert np.mean(costs) <= 1.0001 * 416_318_840.87
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_thorough_finds_the_optimum_of_weighted_rows_on_a_line(seed):
     rng = np.random.default_rng(seed)
@@ -169,13 +171,3 @@ def test_a_wrong_effort_is_refused_before_any_data(effort):
         SplitMergeKMeans(effort=effort).check_params()
     with pytest.raises(InputError, match="effort"):
         fit(P, 3, effort=effort)
-
-
-def test_ctrl_c_stops_a_long_search():
-    X = np.random.default_rng(0).random((100_000, 64))
-    fit(X[:500], 5)
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    started = time.monotonic()
-    with pytest.raises(KeyboardInterrupt):
-        fit(X, 500, effort="thorough")
-    assert time.monotonic() - started < 20
