@@ -14,7 +14,8 @@ from clusterbench.algorithms.builtin import BUILTINS
 from clusterbench.errors import InputError
 from clusterbench.metrics import METRICS
 from clusterbench.report.publish import compose, write_files, write_table
-from clusterbench.segments.choose_k import DEFAULT_MAX_K, choose_k
+from clusterbench.segments.choose_k import choose_k
+from clusterbench.segments.sample import DEFAULT_MAX_K
 
 LINEAR = "needs 10×"
 LLOYD = "needs 10× a pass"
