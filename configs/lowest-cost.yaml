@@ -7,7 +7,10 @@ datasets: [iris, wine, seeds, soybean, wholesale, segment, mfccs, letter]
 
 algorithms:
   - split-merge
-  - {name: split-merge thorough, use: split-merge, params: {effort: thorough}}
+  - name: split-merge thorough
+    use: split-merge
+    params: {effort: thorough}
+    note: Letter and Segment are among the sets that it was designed on.
   - {name: scikit-learn, use: sklearn.cluster.KMeans, params: {n_init: 10}, note: With 10 restarts.}
   - kmeans++
   - pifkm

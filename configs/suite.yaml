@@ -1,13 +1,12 @@
 # Gagolewski's benchmark suite by its own protocol: unscaled, at each reference's k, and without
 # the reference's noise. Every method has its defaults, except where they cannot work on such data.
-# any-shape was designed on these sets.
 title: The standard suite
 seeds: 3
 timeout: 600
 datasets:
   - {suite: [fcps, graves, other, sipu, uci, wut], max_rows: 10000}
 algorithms:
-  - any-shape
+  - {name: any-shape, note: It was designed on these sets.}
   - split-merge
   - kmeans
   - kmeans++
