@@ -19,7 +19,6 @@ from clusterbench.report.plots.style import styled
 from clusterbench.report.plots.text import ignoring_missing_glyphs
 from clusterbench.report.table import Cell, Table
 from clusterbench.segments import figures
-from clusterbench.segments.choose_k import Choice
 from clusterbench.segments.describe_choice import (
     choice_table,
     describe_choice,
@@ -39,7 +38,6 @@ from clusterbench.segments.profile_tables import (
     typical_tables,
 )
 from clusterbench.segments.segments import Segments
-from clusterbench.segments.separation import Separation
 from clusterbench.segments.stability import Stability
 from clusterbench.segments.summary import summarise
 
@@ -71,7 +69,7 @@ class _Album:
 
 def write_report(path: Path, segments: Segments) -> None:
     preparation, profile = segments.preparation, segments.portrait.largest(_MOST_CLUSTERS)
-    choice, separation, stability = segments.choice, segments.separation, segments.resampling
+    stability = segments.resampling
     user_file, n_rows = preparation.user_file, len(profile.rows)
     rows = count(user_file.n_rows, "row")
     rows = rows if n_rows == user_file.n_rows else f"{n_rows:,} of {rows}"
@@ -83,7 +81,7 @@ def write_report(path: Path, segments: Segments) -> None:
             "Clusters": [typical] if profile.k else [],
             "Profiles": _profiles(profile, album),
             "Map": _map(profile, drawn, album),
-            "Choice of k": _choice(profile, choice, separation),
+            "Choice of k": _choice(segments),
             "Stability": _stability(profile, stability, drawn.colours, album),
             "Data": _data(preparation, segments.notes),
         }
@@ -99,12 +97,16 @@ def write_report(path: Path, segments: Segments) -> None:
     write_text(path, page)
 
 
-def _choice(profile: Profile, choice: Choice | None, separation: Separation | None) -> Items:
-    kind = [" ".join(describe_separation(separation))] * (profile.k > 1)
+def _choice(segments: Segments) -> Items:
+    choice, kind = segments.choice, [" ".join(describe_separation(segments.separation))]
+    kind *= segments.k > 1
+    if not segments.algorithm.k_name:
+        return [f"{segments.algorithm.name} finds k, the number of clusters, by itself.", *kind]
     if not choice:
         return ["k, the number of clusters, was not searched for: -k auto compares several.", *kind]
     reasons = " ".join(["k is the number of clusters.", *describe_choice(choice)])
-    return [as_flags(reasons, _KEYWORDS), *kind, choice_table(choice, len(profile.rows))]
+    table = choice_table(choice, len(segments.clustering.labels))
+    return [as_flags(reasons, _KEYWORDS), *kind, table]
 
 
 def _stability(

@@ -49,3 +49,9 @@ def test_one_cluster_has_no_stability():
 def test_nothing_but_noise_is_refused():
     with pytest.raises(InputError, match="hdbscan found no cluster"):
         cluster(two_groups()[:7], algorithm="hdbscan")
+
+
+def test_the_report_does_not_offer_a_search_to_a_method_that_takes_no_k(tmp_path):
+    cluster(two_groups(), algorithm="hdbscan", report=(report := tmp_path / "report.html"))
+    page = report.read_text(encoding="utf-8")
+    assert "by itself" in page and "-k auto" not in page
