@@ -20,7 +20,7 @@ from clusterbench.segments.options import PrepareOptions
 from clusterbench.segments.preparation import prepare_table
 from clusterbench.segments.sample import DEFAULT_MAX_K
 
-SEEDS, SEEDS_OF_FITS = range(2000, 2280), range(5)
+SEEDS, OTHER_SEEDS = range(2000, 2280), range(1, 5)
 WIDTHS = [1, 2, 2, 3, 5, 10, 20, 50]
 SHAPES = [
     "uniform", "Gaussian", "correlated", "lognormal", "both", "heavy-tailed", "ratings", "Likert",
@@ -63,18 +63,19 @@ def real_table(name):
 
 def judge_table(name):
     frame, classes = real_table(name)
-    runs = [clusterbench.cluster(frame, missing="impute", seed=seed) for seed in SEEDS_OF_FITS]
-    chosen = runs[0].choice.chosen
+    run = clusterbench.cluster(frame, missing="impute")
+    chosen = run.choice.chosen
+    others = [choose_k(run.preparation.prepared, DEFAULT_MAX_K, seed) for seed in OTHER_SEEDS]
     cells = [
-        f"k = {' '.join(str(run.k) for run in runs)}",
-        f"then {', '.join(str(one.k) for one in runs[0].choice.runners_up)}",
+        f"k = {run.k} (from other starts {' '.join(str(one.chosen.k) for one in others)})",
+        f"then {', '.join(str(one.k) for one in run.choice.runners_up)}",
         chosen.separation.kind,
         f"stability {chosen.stability.overall:.2f}",
     ]
     if classes is not None:
         k = len(set(classes))
         at_k = clusterbench.cluster(frame, k, missing="impute")
-        auto, given = (adjusted_rand_score(classes, x.labels.fillna(0)) for x in (runs[0], at_k))
+        auto, given = (adjusted_rand_score(classes, x.labels.fillna(0)) for x in (run, at_k))
         cells.append(f"ARI {auto:.2f}, and {given:.2f} at the {k} classes")
     show(name, *cells)
 
@@ -120,13 +121,13 @@ def one_mass(rng, shape):
 def outcomes(seed):
     rng = np.random.default_rng(seed)
     (features, classes), scale = uneven_blobs(rng), ["none", "auto"][seed % 2]
-    chosen, k = choose_k(prepared(features, scale), DEFAULT_MAX_K, 0).chosen, classes.max() + 1
+    chosen, k = choose_k(prepared(features, scale), DEFAULT_MAX_K).chosen, classes.max() + 1
     if chosen.k != k:
         show(f"seed {seed}", features.shape, f"scale {scale}", f"k = {k}", f"chose {chosen.k}")
     yield f"blobs: {'true k' if chosen.k == k else 'missed'}, {chosen.separation.kind}"
 
     features = one_mass(rng, shape := SHAPES[seed % len(SHAPES)])
-    yield f"{shape}: {choose_k(prepared(features), DEFAULT_MAX_K, 0).chosen.separation.kind}"
+    yield f"{shape}: {choose_k(prepared(features), DEFAULT_MAX_K).chosen.separation.kind}"
 
 
 def auto_k():

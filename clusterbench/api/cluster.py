@@ -76,7 +76,7 @@ def _find_segments(
     user_file, prepared, choice = preparation.user_file, preparation.prepared, None
     k = None if options.k == "auto" else options.k
     if k is None and method.k_name:
-        choice = choose_k(prepared, options.max_k or DEFAULT_MAX_K, options.seed)
+        choice = choose_k(prepared, options.max_k or DEFAULT_MAX_K)
         k = choice.chosen.k
     numbers, warnings = fit_segments(method, prepared, k, options.seed, options.scale == "auto")
     clustering = Clustering(prepared.points, numbers, user_file.dataset.classes)

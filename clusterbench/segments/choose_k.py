@@ -58,8 +58,11 @@ class Choice:
         return self.candidates[1:NAMED]
 
 
-def choose_k(prepared: Prepared, max_k: int, seed: int) -> Choice:
-    """Search from 2 to `max_k`. The seed starts each k's fit; the resamples are always the same."""
+def choose_k(prepared: Prepared, max_k: int, seed: int = 0) -> Choice:
+    """Search from 2 to `max_k`. The seed starts each k's fit; the resamples are always the same.
+
+    `cluster` never passes its own seed, so that a table has one answer.
+    """
     sample = draw_sample(prepared, max_k)
     points, n = sample.points, len(sample.points)
     top = min(n // 2, count_distinct(points, max_k, 0.0))
@@ -85,7 +88,8 @@ def choose_k(prepared: Prepared, max_k: int, seed: int) -> Choice:
     if _follows_gaps(first):
         others = [c.k for c in ranked if c is not first and (c.k < first.k or _is_allowed(c))]
         best = _for_each("Resampling", with_stability, [first.k, *others][:NAMED])
-        close = first.separation.score - AS_SEPARATE
+        # Another fit of unstable clusters may well lose a gap.
+        close = first.separation.score - AS_SEPARATE - (_weakest(best[0]) < STABLE)
         as_good = [c.k for c in best[1:] if _follows_gaps(c) and c.separation.score > close]
         return Choice(best, as_good, "gaps", n, tried[top], max_k, passed_over)
     slices = _for_each("Resampling", with_stability, range(2, min(top, MOST_SLICES) + 1))
@@ -129,21 +133,21 @@ def _rank_by_gaps(candidate: Candidate) -> tuple[bool, float, int]:
     return not _follows_gaps(candidate), -candidate.separation.score, candidate.k
 
 
+def _weakest(candidate: Candidate) -> float:
+    return candidate.stability.weakest if candidate.stability else 0
+
+
 def _choose_slices(slices: Sequence[Candidate], rows: int, top: Candidate, max_k: int) -> Choice:
     """The finest that are stable. Failing that, the fewest that are about as stable as any."""
-
-    def weakest(candidate: Candidate) -> float:
-        return candidate.stability.weakest if candidate.stability else 0
-
     usable = [one for one in slices if one.smallest >= max(LEAST_ROWS, LEAST_SHARE * rows)]
     basis: Literal["stable", "unstable", "small"]
     if not usable:
         basis, good = "small", list(slices[:1])
-    elif (best := max(map(weakest, usable))) >= STABLE:
-        basis, good = "stable", [one for one in usable if weakest(one) > STABLE - AS_STABLE]
-        good.sort(key=lambda one: (weakest(one) < STABLE, -one.k))
+    elif (best := max(map(_weakest, usable))) >= STABLE:
+        basis, good = "stable", [one for one in usable if _weakest(one) > STABLE - AS_STABLE]
+        good.sort(key=lambda one: (_weakest(one) < STABLE, -one.k))
     else:
-        basis, good = "unstable", [one for one in usable if weakest(one) > best - AS_STABLE]
+        basis, good = "unstable", [one for one in usable if _weakest(one) > best - AS_STABLE]
     others = [one for one in slices if one not in good]
-    others.sort(key=lambda one: (one not in usable, -weakest(one)))
+    others.sort(key=lambda one: (one not in usable, -_weakest(one)))
     return Choice(good + others, [one.k for one in good[1:]], basis, rows, top, max_k)

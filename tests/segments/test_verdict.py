@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import make_circles
+from sklearn.datasets import load_digits, make_circles
 
 from clusterbench import cluster
 from clusterbench.errors import InputError
@@ -55,3 +55,10 @@ def test_the_report_does_not_offer_a_search_to_a_method_that_takes_no_k(tmp_path
     cluster(two_groups(), algorithm="hdbscan", report=(report := tmp_path / "report.html"))
     page = report.read_text(encoding="utf-8")
     assert "by itself" in page and "-k auto" not in page
+
+
+def test_a_close_call_has_one_answer_for_any_seed_and_names_the_other():
+    digits = load_digits(as_frame=True).data
+    first, other = (cluster(digits, max_k=12, seed=seed) for seed in (0, 2))
+    assert first.k == other.k
+    assert "Several k do about as well" in " ".join(first.verdict)
