@@ -11,14 +11,12 @@ from sklearn.utils.validation import check_array, validate_data
 
 from clusterbench.errors import InputError, unknown_name
 from clusterbench.kernels.arrays.checks import all_within, count_distinct
-from clusterbench.kernels.arrays.duplicate_rows import first_copies
 from clusterbench.kernels.runtime.jit import frozen, frozen_floats
 
 # Between these, weighted sums of squared differences neither overflow nor vanish.
 LARGEST_VALUE = 1e100
 SMALLEST_DIFFERENCE = 1e-100
 LARGEST_WEIGHT = 1e50
-_FEW_CLUSTERS = 10_000
 
 
 def check_points(estimator: BaseEstimator, X: Any, *, keep_float32: bool = False) -> np.ndarray:
@@ -96,22 +94,14 @@ def check_n_clusters(n_clusters: Any, points: np.ndarray, weights: np.ndarray | 
     rows = "rows"
     if weights is not None and not weights.all():
         points, rows = points[weights > 0], "rows of positive weight"
-    if _count_distinct(points, k, SMALLEST_DIFFERENCE) >= k:
+    if count_distinct(points, k, SMALLEST_DIFFERENCE) == k:
         return k
-    if (distinct := _count_distinct(points, k, 0.0)) < k:
+    if (distinct := count_distinct(points, k, 0.0)) < k:
         raise InputError(f"cannot make k = {k} clusters from only {distinct} distinct {rows}")
     raise InputError(
         f"the scale of X is too small for squared distances: fewer than k = {k} rows differ by "
         f"more than {SMALLEST_DIFFERENCE:g}; rescale the data"
     )
-
-
-def _count_distinct(points: np.ndarray, enough: int, resolution: float) -> int:
-    """`count_distinct` takes time as `enough`², so many rows are told apart by hashing instead."""
-    # Floats that are not near zero differ by more than the resolution, or not at all.
-    if enough > _FEW_CLUSTERS and not points[abs(points) < 2**54 * resolution].any():
-        return int(np.count_nonzero(first_copies(points) == np.arange(len(points))))
-    return count_distinct(points, enough, resolution)
 
 
 def random_generator(random_state: Any) -> np.random.Generator:

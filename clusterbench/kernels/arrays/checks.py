@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from clusterbench.kernels.arrays.duplicate_rows import first_copies
 from clusterbench.kernels.runtime.jit import frozen_floats, helper, jit
 from clusterbench.kernels.runtime.threads import map_ranges
+
+# Comparing rows in pairs takes time as the square of those found, so more than this are hashed.
+_FEW_ROWS = 10_000
 
 
 def all_within(values: np.ndarray, limit: float) -> bool:
@@ -14,6 +18,9 @@ def all_within(values: np.ndarray, limit: float) -> bool:
 
 def count_distinct(points: np.ndarray, enough: int, resolution: float) -> int:
     """Count the rows that differ by more than `resolution` in some column, but stop at `enough`."""
+    # Floats that are not near zero differ by more than the resolution, or not at all.
+    if enough > _FEW_ROWS and not points[abs(points) < 2**54 * resolution].any():
+        return min(enough, int(np.count_nonzero(first_copies(points) == np.arange(len(points)))))
     return _count_distinct(frozen_floats(points), np.empty(enough, np.int64), resolution)
 
 
