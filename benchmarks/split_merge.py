@@ -14,6 +14,7 @@ from benchmarks.data import SIPU, UCI, blobs, heavy_tailed, integers, real, unif
 from benchmarks.harness import race, show, verdict
 from benchmarks.machine import installed
 from clusterbench import SplitMergeKMeans
+from clusterbench.algorithms.split_merge import EFFORTS
 
 FIRST_SEED = 100
 # The lowest costs that long searches have found on the raw features.
@@ -23,7 +24,6 @@ BEST_KNOWN = {
     "s4": 1.570314e13, "a1": 1.214626e10, "a2": 2.028674e10, "a3": 2.893742e10,
     "unbalance": 2.144921e11, "dim032": 232535.1, "birch1": 9.277286e13, "birch2": 4.567245e11,
 }  # fmt: skip
-EFFORTS = ("fast", "thorough")
 # How many times faster than bkmeans "fast" is meant to be. "thorough" is judged in `lowest-cost`.
 TARGETS = {"letter": 5, "a3": 10, "birch1": 20}
 

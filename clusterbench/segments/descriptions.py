@@ -1,7 +1,7 @@
 """A few words for each cluster, which tell it from the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -43,9 +43,7 @@ def describe(profile: Profile) -> list[str]:
     elif len(profile.groups.sizes) == 1:
         texts = ["all of the rows"] * profile.k
     else:
-        words = {one: _words(one, profile.k) for one in profile.readable}
-        traits = _choose_traits(profile)
-        texts = [_in_words(each, cluster, words) for cluster, each in enumerate(traits)]
+        texts = [_in_words(each, cluster) for cluster, each in enumerate(_choose_traits(profile))]
     # Clusters can differ in what no median shows, as two rings around one centre do.
     uses = Counter(texts)
     for cluster, text in enumerate(texts):
@@ -59,8 +57,9 @@ def legend(profile: Profile) -> list[str]:
     """What the words of the descriptions mean."""
     if len(profile.groups.sizes) == 1:
         return []
-    notes = [f"These are the {profile.n_shown} largest of {profile.k:,} clusters."]
-    notes *= profile.n_shown < profile.k
+    notes = []
+    if profile.n_shown < profile.k:
+        notes.append(f"These are the {profile.n_shown} largest of {profile.k:,} clusters.")
     if profile.prose:
         marks = "A word marks a cluster if its texts have it at least twice as often as the others."
         return [*notes, marks]
@@ -118,35 +117,38 @@ def _quote(profile: Profile, rows: np.ndarray) -> str:
     return quotes and f"rows like {quotes}"
 
 
-def _choose_traits(profile: Profile) -> list[list[Measure]]:
-    """Each cluster's strongest contrasts, and then whatever parts it from clusters like it."""
+def _choose_traits(profile: Profile) -> list[dict[Measure, str]]:
+    """Each cluster's strongest contrasts, and then whatever parts it from clusters like it.
+
+    Each comes with the word for the cluster's value.
+    """
     measures, k = profile.readable, profile.k
     contrasts = np.array([one.contrast[:k] for one in measures]).reshape(len(measures), k)
     stands_out = np.array([_stands_out(one, k) for one in measures]).reshape(len(measures), k)
-    traits: list[list[Measure]] = [[] for _ in range(profile.n_shown)]
+    words = [_words(one, k) for one in measures]
+    traits: list[dict[Measure, str]] = [{} for _ in range(profile.n_shown)]
     for cluster, chosen in enumerate(traits):
         for i in np.argsort(-np.abs(contrasts[:, cluster]).round(9), kind="stable"):
             if len(chosen) == _USUAL_TRAITS:
                 break
             if stands_out[i, cluster] and _is_new(measures[i], chosen):
-                chosen.append(measures[i])
+                chosen[measures[i]] = words[i][cluster]
 
     def add_what_varies(cluster: int, variation: np.ndarray) -> None:
         for i in np.argsort(-variation.round(9), kind="stable"):
             one = measures[i]
             if variation[i] >= NOTABLE and _applies(one, cluster) and _is_new(one, traits[cluster]):
-                traits[cluster].append(one)
+                traits[cluster][one] = words[i][cluster]
                 return
 
     among_all = np.ptp(contrasts, axis=1) if k else contrasts
     for cluster, chosen in enumerate(traits):
         for _ in range(_LEAST_TRAITS - len(chosen)):
             add_what_varies(cluster, among_all)
-    words = {one: _words(one, k) for one in measures}
     for _ in range(_MOST_TRAITS - _USUAL_TRAITS):
         alike = defaultdict(list)
         for cluster, chosen in enumerate(traits):
-            alike[frozenset((words[one][cluster], one) for one in chosen)].append(cluster)
+            alike[frozenset(chosen.items())].append(cluster)
         for clusters in alike.values():
             among_them = np.ptp(contrasts[:, clusters], axis=1)
             for cluster in clusters if len(clusters) > 1 else []:
@@ -170,7 +172,7 @@ def _applies(measure: Measure, cluster: int) -> bool:
     return bool(value > 0.5 if measure.is_share else np.isfinite(value))
 
 
-def _is_new(measure: Measure, chosen: Sequence[Measure]) -> bool:
+def _is_new(measure: Measure, chosen: Iterable[Measure]) -> bool:
     return not any(one.column == measure.column or _repeats(one, measure) for one in chosen)
 
 
@@ -197,12 +199,12 @@ def _words(measure: Measure, k: int) -> np.ndarray:
     return np.select(list(cases.values()), list(cases), "")
 
 
-def _in_words(traits: Sequence[Measure], cluster: int, words: dict[Measure, np.ndarray]) -> str:
+def _in_words(traits: dict[Measure, str], cluster: int) -> str:
     """Such as "high spend (median 2,340), low age (31); mostly plan = Gold (78%)"."""
     amounts = list[str]()
     shares: dict[str, list[str]] = {"always": [], "mostly": [], "often": []}
-    for one in traits:
-        word, value = words[one][cluster], one.write(one.by_group[cluster])
+    for one, word in traits.items():
+        value = one.write(one.by_group[cluster])
         if one.is_share:
             shares[word].append(title(one) if word == "always" else f"{title(one)} ({value})")
         elif word:

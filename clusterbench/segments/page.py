@@ -98,8 +98,8 @@ def write_report(path: Path, segments: Segments) -> None:
 
 
 def _choice(segments: Segments) -> Items:
-    choice, kind = segments.choice, [" ".join(describe_separation(segments.separation))]
-    kind *= segments.k > 1
+    choice = segments.choice
+    kind = [" ".join(describe_separation(segments.separation))] if segments.k > 1 else []
     if not segments.algorithm.k_name:
         return [f"{segments.algorithm.name} finds k, the number of clusters, by itself.", *kind]
     if not choice:
